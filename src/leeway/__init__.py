@@ -1,0 +1,49 @@
+"""Constrained reinforcement learning: the best policy within your limits, and a verdict on each."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from leeway.core.errors import InputError, RunError
+    from leeway.core.policy import Policy
+    from leeway.core.progress import Progress
+    from leeway.core.settings import Settings
+    from leeway.envs.tasks import make
+    from leeway.storage.run_folder import Run, load
+    from leeway.training.api import evaluate, resume, train
+
+__all__ = [
+    "InputError",
+    "Policy",
+    "Progress",
+    "Run",
+    "RunError",
+    "Settings",
+    "evaluate",
+    "load",
+    "make",
+    "resume",
+    "train",
+]
+
+# Imported on first use, so that `leeway --help` and `leeway.load` do not wait for JAX or MuJoCo.
+_HOMES = {
+    "core.errors": ["InputError", "RunError"],
+    "core.policy": ["Policy"],
+    "core.progress": ["Progress"],
+    "core.settings": ["Settings"],
+    "envs.tasks": ["make"],
+    "storage.run_folder": ["Run", "load"],
+    "training.api": ["evaluate", "resume", "train"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"leeway.{home}"), name)
+    raise AttributeError(f"module 'leeway' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

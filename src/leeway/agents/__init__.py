@@ -1,0 +1,1 @@
+"""Learners, as init and update functions over explicit state."""

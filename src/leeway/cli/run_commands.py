@@ -1,0 +1,128 @@
+"""The commands that work on one run. Each imports the library only once it is called."""
+
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING
+
+import leeway
+from leeway.cli import flags
+from leeway.core.limits import UNITS
+from leeway.core.settings import ALGORITHMS, Settings
+
+if TYPE_CHECKING:
+    from leeway.storage.run_folder import Run
+
+
+@dataclass(frozen=True)
+class Train:
+    """Train a policy within limits, then judge it on fresh episodes."""
+
+    problem: flags.ProblemFlags
+    settings: Settings
+    out: str | None = None
+    """The run folder. Unset: a new one under runs/."""
+    json: bool = False
+    """Print the result as JSON."""
+
+    def __call__(self) -> None:
+        from leeway.cli import display
+
+        keywords = self.problem.keywords() | asdict(self.settings)
+        with display.progress_bar() as bar:
+            run = leeway.train(self.problem.task, out=self.out, callback=display.training_status(bar), **keywords)
+        _print_run(run, self.json)
+
+
+@dataclass(frozen=True)
+class Resume:
+    """Carry on a run that was stopped, or extend one that finished."""
+
+    run: flags.RunPath
+    """The run folder."""
+    steps: int | None = None
+    """A larger total of steps."""
+    task: str | None = None
+    """Where the environment is now, if it has moved."""
+    env_arg: flags.EnvArgs = field(default_factory=list)
+    """A keyword argument for the environment that the run could not save."""
+    json: bool = False
+    """Print the result as JSON."""
+
+    def __call__(self) -> None:
+        from leeway.cli import display
+
+        with display.progress_bar() as bar:
+            run = leeway.resume(
+                self.run,
+                steps=self.steps,
+                task=self.task,
+                env_args=flags.env_args(self.env_arg),
+                callback=display.training_status(bar),
+            )
+        _print_run(run, self.json)
+
+
+@dataclass(frozen=True)
+class Evaluate:
+    """Judge a run's policy on fresh episodes, on its own plant or a changed one."""
+
+    run: flags.RunPath
+    """The run folder."""
+    episodes: int | None = None
+    """Unset: as many as result.json rests on."""
+    seed: int | None = None
+    """Picks the episodes. Unset: those behind result.json."""
+    task: str | None = None
+    """Another environment with the same spaces."""
+    safety: float | None = None
+    """Another safety coefficient, for a built-in task."""
+    env_arg: flags.EnvArgs = field(default_factory=list)
+    """Another value for one of the environment's arguments."""
+    max_episode_steps: int | None = None
+    """Cut episodes at this length."""
+    require_met: bool = False
+    """Exit with status 1 unless every verdict is met."""
+    json: bool = False
+    """Print the result as JSON."""
+
+    def __call__(self) -> None:
+        from leeway.cli import display
+
+        with display.progress_bar() as bar:
+            bar.show(0, 1, "judging the policy on fresh episodes")
+            result = leeway.evaluate(
+                self.run,
+                episodes=self.episodes,
+                seed=self.seed,
+                task=self.task,
+                safety=self.safety,
+                env_args=flags.env_args(self.env_arg),
+                max_episode_steps=self.max_episode_steps,
+            )
+        display.print_result(result, self.json)
+        if self.require_met and any(entry["verdict"] != "met" for entry in result["constraints"].values()):
+            raise SystemExit(1)
+
+
+@dataclass(frozen=True)
+class List:
+    """Show the built-in tasks, the algorithms and the units of limits."""
+
+    def __call__(self) -> None:
+        from leeway.envs.rwrl import constraint_names
+        from leeway.envs.rwrl_domains import DOMAINS
+
+        tasks = {
+            task: "default limit {}={}/step; costs: ".format(*domain.default_limit)
+            + ", ".join(constraint_names(domain))
+            for task, domain in DOMAINS.items()
+        }
+        for title, entries in [("Tasks", tasks), ("Algorithms", ALGORITHMS), ("Units", UNITS)]:
+            print(title, *(f"  {name:18}{meaning}" for name, meaning in entries.items()), sep="\n")
+
+
+def _print_run(run: "Run", as_json: bool) -> None:
+    from leeway.cli import display
+
+    assert run.result is not None
+    display.print_result(run.result, as_json)
+    display.console(stderr=as_json).print(f"Saved in {run.path}")

@@ -1,0 +1,52 @@
+"""The forward pass, written once for JAX (training) and NumPy (a deployed policy)."""
+
+import operator
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+NORM_EPSILON = 1e-5
+INPUT_CLIP = 10.0
+
+
+class Layer(NamedTuple):
+    weight: Any
+    bias: Any
+
+
+class Network(NamedTuple):
+    """D4PG's perceptron: LayerNorm and tanh after the first layer, ELU after other hidden ones."""
+
+    layers: tuple[Layer, ...]
+    norm: Layer
+
+    def __call__(self, inputs: Any, matmul: Callable[[Any, Any], Any] = operator.matmul) -> Any:
+        first, *middle, last = self.layers
+        hidden = matmul(inputs, first.weight) + first.bias
+        xp = hidden.__array_namespace__()
+        hidden = hidden - hidden.mean(-1, keepdims=True)
+        hidden = hidden * ((hidden * hidden).mean(-1, keepdims=True) + NORM_EPSILON) ** -0.5
+        hidden = xp.tanh(hidden * self.norm.weight + self.norm.bias)
+        for layer in middle:
+            hidden = matmul(hidden, layer.weight) + layer.bias
+            hidden = xp.where(hidden > 0, hidden, xp.exp(xp.minimum(hidden, 0)) - 1)
+        return matmul(hidden, last.weight) + last.bias
+
+
+class Scaler(NamedTuple):
+    """Standardises observations."""
+
+    mean: Any
+    deviation: Any
+
+    def __call__(self, observation: Any) -> Any:
+        return ((observation - self.mean) / self.deviation).clip(-INPUT_CLIP, INPUT_CLIP)
+
+
+class Actor(NamedTuple):
+    """From flat raw observations to actions that span -1 to 1."""
+
+    scaler: Scaler
+    network: Network
+
+    def __call__(self, observation: Any) -> Any:
+        return observation.__array_namespace__().tanh(self.network(self.scaler(observation)))

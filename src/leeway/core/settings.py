@@ -1,0 +1,165 @@
+"""How to train. Each field is a flag of `leeway train` and a keyword of `leeway.train`."""
+
+import math
+import numbers
+import re
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, get_args
+
+from leeway.core.errors import InputError, unknown
+
+ALGORITHMS = {
+    "auto": "the default; it is metal",
+    "d4pg": "distributional actor-critic that ignores limits",
+    "rs-d4pg": "D4PG on reward - penalty * cost, with a fixed --penalty",
+    "rc-d4pg": "D4PG with a Lagrange multiplier for each limit",
+    "pid-d4pg": "D4PG with a PID controller for each multiplier",
+    "metal": "RC-D4PG whose multiplier step sizes are tuned by a meta-gradient",
+}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "laptop": {},
+    # Recalled from Calian et al. and filled in from Acme's D4PG; not checked against the paper.
+    "paper": {
+        "steps": 20_000_000,
+        "actor_layers": "256,256,256",
+        "critic_layers": "512,512,256",
+        "atoms": 51,
+        "n_step": 5,
+        "batch_size": 256,
+        "learning_rate": 1e-4,
+        "learning_rate_halving": None,
+        "target_rate": 1.0,
+        "target_period": 100,
+        "noise": 0.3,
+        "recent_episodes": 100,
+    },
+}
+
+
+def _within(default: Any, low: float, high: float = math.inf) -> Any:
+    return field(default=default, metadata={"range": (low, high)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to train."""
+
+    algo: str = "auto"
+    """The algorithm; `leeway list` shows them."""
+    steps: int = _within(400_000, 1, 2**31 - 2**20)
+    """Environment steps to train for, over all copies."""
+    seed: int = _within(0, 0, 2**32 - 1)
+    """The same seed gives the same run on the same machine."""
+    episodes: int | None = _within(None, 2, 1_000_000)
+    """Fresh episodes behind the verdict. Unset: 100, or more if a chance limit needs them."""
+    unconstrained: bool = False
+    """Train with no limit at all."""
+    preset: str = "laptop"
+    """The defaults of the other settings: laptop, or paper for the MetaL paper's recalled sizes."""
+
+    penalty: float | None = _within(None, 0)
+    """The fixed multiplier of rs-d4pg, in reward per unit of cost."""
+    multiplier_rate: float = _within(2e-4, 0)
+    """The multipliers' step size per update (alpha_1), and PID's integral gain."""
+    raw_gains: bool = False
+    """Use the multiplier rate and PID gains as given, not scaled to the spread of returns and costs."""
+    max_multiplier: float | None = _within(None, 0)
+    """A cap on every learned multiplier."""
+    recent_episodes: int = _within(4, 1, 10_000)
+    """How many of the latest noise-free episodes the multipliers respond to."""
+    proportional_gain: float = _within(0.5, 0)
+    """PID's gain on the excess over the limit."""
+    derivative_gain: float = _within(0.25, 0)
+    """PID's gain on a rise in cost."""
+    meta_rate: float = _within(5e-4, 0, 1)
+    """MetaL's Adam rate for alpha_lambda."""
+    validation_size: int = _within(64, 1, 65_536)
+    """Samples that MetaL holds out of each update, on top of the batch."""
+
+    actor_layers: str = "128,128"
+    """The actor's hidden widths."""
+    critic_layers: str = "128,128"
+    """The critic's hidden widths."""
+    atoms: int = _within(51, 2, 1_001)
+    """Points in the critic's value distribution."""
+    discount: float = _within(0.99, 0, 0.99999)
+    """The learner's discount per step."""
+    n_step: int = _within(4, 1, 100)
+    """Steps of real reward in each target."""
+    batch_size: int = _within(256, 1, 65_536)
+    """Samples in each update."""
+    learning_rate: float = _within(1e-3, 0, 1)
+    """Adam's first rate, for actor and critic."""
+    learning_rate_halving: int | None = _within(20_000, 1)
+    """Updates until the rate has halved; it falls as 1 / (1 + updates / this)."""
+    target_rate: float = _within(0.02, 0, 1)
+    """How far the target networks move towards the trained ones; 1 copies them."""
+    target_period: int = _within(1, 1)
+    """Updates between moves of the target networks."""
+    noise: float = _within(0.3, 0)
+    """Standard deviation of exploration noise, where actions span -1 to 1."""
+
+    envs: int = _within(16, 2, 4_096)
+    """Copies of the environment. A quarter act without noise, to measure the policy."""
+    steps_per_update: float = _within(8.0, 0.01)
+    """Environment steps for each update. Lower it when steps are slow."""
+    warmup_steps: int = _within(2_000, 0)
+    """Steps of random actions before learning starts."""
+    replay_size: int = _within(1_000_000, 4_096)
+    """The most transitions kept."""
+    log_every: int = _within(4_000, 1)
+    """Steps between rows of metrics.csv."""
+
+    @classmethod
+    def of(cls, **given: Any) -> "Settings":
+        """The chosen preset with `given` laid over it, checked."""
+        known = {setting.name: setting for setting in fields(cls)}
+        for name, value in given.items():
+            if name not in known:
+                raise unknown("setting", name, known, "`leeway train --help` lists the settings.")
+            given[name] = _checked(name, value, known[name].type, known[name].metadata.get("range"))
+        settings = cls(**{**PRESETS.get(given.get("preset", ""), {}), **given})
+        settings._check_choices()
+        return settings
+
+    def changed(self, **changes: Any) -> "Settings":
+        return self.of(**{**asdict(self), **changes})
+
+    def _check_choices(self) -> None:
+        if self.algo not in ALGORITHMS:
+            raise unknown("algorithm", self.algo, ALGORITHMS)
+        if self.preset not in PRESETS:
+            raise unknown("preset", self.preset, PRESETS)
+        if self.algo == "rs-d4pg" and self.penalty is None:
+            raise InputError("rs-d4pg needs its fixed weight on cost. Give one, such as --penalty 0.1.")
+        if self.algo != "rs-d4pg" and self.penalty is not None:
+            raise InputError(f"{self.algo} takes no --penalty. Use --algo rs-d4pg, or leave it out.")
+        widths(self.actor_layers), widths(self.critic_layers)
+
+
+def widths(layers: str) -> tuple[int, ...]:
+    """Read "256,256"."""
+    if not re.fullmatch(r"[1-9]\d{0,3}(,[1-9]\d{0,3}){0,15}", layers.replace(" ", "")):
+        raise InputError(f"Layers are up to 16 widths from 1 to 9999, such as 256,256, not {layers!r}.")
+    return tuple(int(width) for width in layers.split(","))
+
+
+def _checked(name: str, value: Any, annotation: Any, span: tuple[float, float] | None) -> Any:
+    kind, *optional = get_args(annotation) or [annotation]
+    if value is None and optional:
+        return None
+    if span is not None:
+        return checked_number(name, value, kind, *span)
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be {'true or false' if kind is bool else 'text'}, not {value!r}.")
+    return value
+
+
+def checked_number(name: str, value: Any, kind: type, low: float, high: float = math.inf) -> Any:
+    """`value` as a plain `kind` (int or float), if it is one from `low` to `high`."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not (is_number and kind(value) == value and low <= value <= high):
+        span = f"of {low:,} or more" if high == math.inf else f"from {low:,} to {high:,}"
+        raise InputError(f"{name} must be a {'whole ' * (kind is int)}number {span}, not {value!r}.")
+    return kind(value)

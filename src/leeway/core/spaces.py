@@ -1,0 +1,94 @@
+"""An environment's observation and action spaces, as a learner and a saved policy need them."""
+
+from collections import OrderedDict
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
+
+from leeway.core.errors import InputError
+
+MAX_WIDTH = 10_000
+# Anything larger stands in for infinity, as float32's maximum often does.
+_LARGEST_ACTION = 1e30
+
+
+class Spaces:
+    """Turns observations into flat rows, and a learner's -1 to 1 into the environment's actions."""
+
+    def __init__(self, observations: gymnasium.Space, actions: gymnasium.Space) -> None:
+        self.layout = _describe(observations)
+        if not isinstance(actions, Box) or actions.dtype.kind != "f":
+            raise InputError(f"The action space is {actions}. The D4PG family needs a Box of floats.")
+        self.observations, self.actions = observations, actions
+        self.low, self.high = actions.low.astype(float).ravel(), actions.high.astype(float).ravel()
+        if np.abs([self.low, self.high]).max() > _LARGEST_ACTION:
+            raise InputError(
+                f"The action space {actions} is unbounded. Give it the actuators' real range: "
+                "gymnasium.spaces.Box(low=..., high=...)."
+            )
+        self.width, self.action_width = gymnasium.spaces.flatdim(observations), self.low.size
+        for kind, width in [("observation", self.width), ("action", self.action_width)]:
+            if width > MAX_WIDTH:
+                raise InputError(
+                    f"The {kind} has {width:,} numbers, and the most is {MAX_WIDTH:,}. "
+                    "Wrap the environment to give fewer."
+                )
+
+    def flatten(self, observation: Any) -> np.ndarray:
+        """One observation as a row, in the space's own order, with discrete parts one-hot."""
+        row = np.asarray(gymnasium.spaces.flatten(self.observations, observation))
+        if row.shape != (self.width,):
+            raise InputError(
+                f"The observation has {row.size} numbers, but its space has {self.width}: {self.observations}."
+            )
+        return row
+
+    def to_actions(self, unit_actions: np.ndarray) -> np.ndarray:
+        actions = self.low + (unit_actions + 1.0) * (self.high - self.low) / 2
+        shape = unit_actions.shape[:-1] + self.actions.shape
+        return actions.clip(self.low, self.high).astype(self.actions.dtype).reshape(shape)
+
+    def to_record(self) -> dict[str, Any]:
+        low, high = self.actions.low.tolist(), self.actions.high.tolist()
+        return {"observations": self.layout, "low": low, "high": high, "dtype": self.actions.dtype.name}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Spaces":
+        low, high = (np.array(record[end], record["dtype"]) for end in ("low", "high"))
+        return cls(_build(record["observations"]), Box(low, high, dtype=low.dtype.type))
+
+
+def _describe(space: gymnasium.Space) -> dict[str, Any]:
+    match space:
+        case Box():
+            return {"kind": "box", "shape": list(space.shape), "dtype": np.dtype(space.dtype).name}
+        case MultiBinary():
+            return {"kind": "box", "shape": list(space.shape), "dtype": "int8"}
+        case Discrete():
+            return {"kind": "discrete", "n": int(space.n), "start": int(space.start)}
+        case MultiDiscrete():
+            return {"kind": "multidiscrete", "n": space.nvec.tolist(), "start": space.start.tolist()}
+        case Tuple():
+            return {"kind": "tuple", "parts": [_describe(part) for part in space]}
+        case Dict():
+            return {"kind": "dict", "parts": [[key, _describe(part)] for key, part in space.items()]}
+    raise InputError(
+        f"Observations of type {type(space).__name__} are not supported. "
+        "Use Box, Discrete, MultiDiscrete or MultiBinary, alone or inside a Dict or Tuple."
+    )
+
+
+def _build(layout: dict[str, Any]) -> gymnasium.Space:
+    match layout["kind"]:
+        case "box":
+            # Flattening reads only the shape and type, so the range is not saved.
+            return Box(0, 1, tuple(layout["shape"]), layout["dtype"])
+        case "discrete":
+            return Discrete(layout["n"], start=layout["start"])
+        case "multidiscrete":
+            return MultiDiscrete(layout["n"], start=layout["start"])
+        case "tuple":
+            return Tuple(_build(part) for part in layout["parts"])
+    return Dict(OrderedDict((key, _build(part)) for key, part in layout["parts"]))

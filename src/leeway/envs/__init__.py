@@ -1,0 +1,1 @@
+"""Built-in tasks, and adapters that give any environment one batched interface."""

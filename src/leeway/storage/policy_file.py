@@ -1,0 +1,36 @@
+"""policy.safetensors: a policy, and how far training had got when it was taken."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from leeway.core.network import Actor, Layer, Network, Scaler
+from leeway.core.policy import Policy
+from leeway.core.spaces import Spaces
+from leeway.storage.files import read_tensors, reading, write_tensors
+
+
+class Origin(NamedTuple):
+    steps: int
+    seconds: float
+    multipliers: dict[str, float]
+
+
+def write_policy(path: Path, policy: Policy, origin: Origin) -> None:
+    scaler, network = policy.actor
+    layers = {f"layer{index}": layer for index, layer in enumerate(network.layers)}
+    parts: dict[str, Scaler | Layer] = {"scaler": scaler, "norm": network.norm, **layers}
+    tensors = {f"{name}.{field}": array for name, part in parts.items() for field, array in part._asdict().items()}
+    record = {"layers": len(layers), "spaces": policy.spaces.to_record(), "origin": origin._asdict()}
+    write_tensors(path, tensors, record)
+
+
+def read_policy(path: Path) -> tuple[Policy, Origin]:
+    tensors, record = read_tensors(path)
+
+    def layer(name: str) -> Layer:
+        return Layer(tensors[f"{name}.weight"], tensors[f"{name}.bias"])
+
+    with reading(path):
+        network = Network(tuple(layer(f"layer{index}") for index in range(record["layers"])), layer("norm"))
+        actor = Actor(Scaler(tensors["scaler.mean"], tensors["scaler.deviation"]), network)
+        return Policy(actor, Spaces.from_record(record["spaces"])), Origin(**record["origin"])

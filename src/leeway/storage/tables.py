@@ -1,0 +1,37 @@
+"""CSV tables that are safe to open in a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from leeway.storage.files import reading
+
+Row = Mapping[str, Any]
+
+# A spreadsheet runs a cell that starts with one of these. A leading apostrophe keeps it text.
+_NEEDS_APOSTROPHE = ("=", "+", "-", "@", "\t", "\r", "'")
+
+
+def columns_of(rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys(column for row in rows for column in row))
+
+
+def csv_text(rows: Sequence[Row], header: bool = True) -> str:
+    columns, text = columns_of(rows), io.StringIO()
+    lines = [[row.get(column) for column in columns] for row in rows]
+    csv.writer(text, lineterminator="\n").writerows(map(_cell, line) for line in [columns] * header + lines)
+    return text.getvalue()
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
+        header, *lines = ([cell.removeprefix("'") for cell in line] for line in csv.reader(file) if any(line))
+        return [dict(zip(header, line, strict=True)) for line in lines]
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:.7g}"
+    return f"'{value}" if isinstance(value, str) and value.startswith(_NEEDS_APOSTROPHE) else value

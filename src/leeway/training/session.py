@@ -1,0 +1,88 @@
+"""Drives a loop to its step budget while keeping its run folder up to date."""
+
+import time
+import warnings
+
+from leeway.core.errors import RunError
+from leeway.core.progress import Callback, Progress
+from leeway.storage.policy_file import Origin, write_policy
+from leeway.storage.run_folder import RunFolder
+from leeway.training import checkpoint
+from leeway.training.interrupts import deferred_signals
+from leeway.training.replay_loop import ReplayLoop
+
+_CHECKPOINT_SECONDS = 30.0
+_CHECKPOINT_SHARE = 0.01
+
+
+class Session:
+    def __init__(self, loop: ReplayLoop, folder: RunFolder, started: float) -> None:
+        self.loop, self.folder = loop, folder
+        self._started = started  # Moved so that `seconds` takes in earlier sittings and leaves out callbacks.
+        self._rows = 0
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+    def restore(self) -> None:
+        """Go on from the folder's checkpoint, or from the start if it has none yet."""
+        if self.folder.checkpoint.exists():
+            record, exact = checkpoint.restore(self.folder.checkpoint, self.loop)
+            self._started -= record["seconds"]
+            self._rows = record["rows"]
+            if not exact:
+                warnings.warn(
+                    "This resume is not exact: the environment's state could not be saved, so the episodes "
+                    "in progress start afresh. All that was learned is kept.",
+                    stacklevel=2,
+                )
+        self.folder.keep_metrics(self._rows)
+
+    def run(self, callback: Callback | None) -> None:
+        loop, total = self.loop, self.loop.settings.steps
+        save_at = self.seconds + _CHECKPOINT_SECONDS
+        while True:  # It goes round again only if the program's own signal handler lets it live.
+            with deferred_signals() as signals:
+                while loop.steps < total and not signals:
+                    self._advance(callback)
+                    if self.seconds >= save_at and loop.steps < total:
+                        began = self.seconds
+                        self._save()
+                        save_at = self.seconds + max(_CHECKPOINT_SECONDS, (self.seconds - began) / _CHECKPOINT_SHARE)
+                self._save()
+            if loop.steps >= total:
+                return
+
+    def _advance(self, callback: Callback | None) -> None:
+        loop, settings = self.loop, self.loop.settings
+        between_steps = False
+        try:
+            loop.advance()
+            between_steps = True
+            if loop.steps % settings.log_every < settings.envs or loop.steps >= settings.steps:
+                self._log(callback)
+        except RunError:
+            raise  # The learner or the disk is at fault, so the last checkpoint is the one to keep.
+        except Exception:
+            self._save(with_envs=between_steps)
+            raise
+
+    def _log(self, callback: Callback | None) -> None:
+        loop = self.loop
+        metrics = loop.metrics()
+        row = {"steps": loop.steps, "seconds": round(self.seconds, 3), **metrics}
+        self.folder.append_metrics(row)
+        self._rows += 1
+        if callback:
+            paused = time.perf_counter()
+            try:
+                callback(Progress(self.folder.path, loop.steps, loop.settings.steps, row, loop.policy()))
+            finally:
+                self._started += time.perf_counter() - paused
+
+    def _save(self, with_envs: bool = True) -> None:
+        metrics = self.loop.metrics()  # It raises before a broken learner can replace a sound checkpoint.
+        checkpoint.save(self.folder.checkpoint, self.loop, {"seconds": self.seconds, "rows": self._rows}, with_envs)
+        multipliers = {limit.name: metrics[f"lambda_{limit.name}"] for limit in self.loop.limits}
+        write_policy(self.folder.policy, self.loop.policy(), Origin(self.loop.steps, self.seconds, multipliers))

@@ -1,0 +1,128 @@
+"""Whole training runs on tasks with a known optimum."""
+
+import jax
+import numpy as np
+import pytest
+from conftest import train_tiny
+from pytest import approx
+from toy_envs import Cliff, Endless, OneStep
+
+from leeway.storage.tables import read_csv
+
+ORIGIN = np.zeros(1, np.float32)
+BRISK = {"steps": 24_000, "steps_per_update": 4, "multiplier_rate": 2e-3, "noise": 0.2, "learning_rate_halving": 1_000}
+
+
+def action(run):
+    return run.policy(ORIGIN)[0]
+
+
+@pytest.mark.parametrize("algo", ["rc-d4pg", "pid-d4pg", "metal"])
+def test_one_step_optimum(algo):
+    run = train_tiny(OneStep, algo=algo, limits={"square": "0.25/step"}, **BRISK)
+    assert action(run) == approx(0.5, abs=0.02)
+    assert run.origin.multipliers["square"] == approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("algo", ["rc-d4pg", "metal"])
+def test_of_two_limits_only_the_one_that_binds_keeps_a_multiplier(algo):
+    run = train_tiny(OneStep, algo=algo, limits={"size": "0.8/step", "square": "0.25/step"}, **BRISK)
+    assert action(run) == approx(0.5, abs=0.02)
+    assert run.origin.multipliers == {"size": 0, "square": approx(1, abs=0.1)}
+    assert run.result["constraints"]["size"]["verdict"] == "met"
+
+
+@pytest.mark.parametrize(
+    ("penalty", "reward_scale", "best"), [(0.1, 1, 1), (1, 1, 0.5), (100, 1, 0.005), (100, 50, 0.25)]
+)
+def test_reward_shaping_where_values_bootstrap(penalty, reward_scale, best):
+    run = train_tiny(
+        Endless,
+        algo="rs-d4pg",
+        penalty=penalty,
+        limits={"effort": "0.25/step"},
+        env_args={"reward_scale": reward_scale},
+        max_episode_steps=20,
+        n_step=1,
+        discount=0.9,
+        steps=16_000,
+        steps_per_update=4,
+    )
+    assert action(run) == approx(best, abs=0.06)
+    last = {key: float(value) for key, value in read_csv(run.path / "metrics.csv")[-1].items()}
+    assert (
+        last["value_low"] <= 10 * (reward_scale * best - penalty * best**2) <= last["value_high"] + 0.3 * reward_scale
+    )
+    assert last["clipped_mass"] < 0.01
+
+
+@pytest.mark.parametrize(
+    ("cost", "limit", "best_return"),
+    [
+        ("effort", "0.25/step", 2.5),
+        ("effort", "1.25/episode", 2.5),
+        ("effort", f"{0.25 * sum(0.99**t for t in range(5))}/discounted:0.99", 2.5),
+        ("crash", f"{1 - (1 - 1 / 16) ** 5}/chance", 2.5),
+    ],
+)
+def test_each_unit_steers_to_the_same_optimum(cost, limit, best_return):
+    run = train_tiny(Cliff, limits={cost: limit}, **{**BRISK, "steps": 40_000, "episodes": 2_000})
+    entry = run.result["constraints"][cost]
+    assert entry["mean"] == approx(entry["limit"], rel=0.25 if cost == "crash" else 0.08)
+    assert run.result["return"]["mean"] == approx(best_return, rel=0.2 if cost == "crash" else 0.06)
+
+
+def test_the_units_of_reward_and_cost_do_not_matter():
+    def trained(reward_scale, cost_scale):
+        scales = {"reward_scale": reward_scale, "cost_scale": cost_scale}
+        return train_tiny(
+            OneStep, limits={"square": f"{0.25 * cost_scale}/step"}, env_args=scales, **{**BRISK, "steps": 6_000}
+        )
+
+    plain, scaled = trained(1, 1), trained(1 / 128, 128)
+    assert action(scaled) == approx(action(plain), abs=1e-3)
+    assert scaled.origin.multipliers["square"] * 128**2 == approx(plain.origin.multipliers["square"], rel=1e-3)
+
+
+def test_a_limit_that_cannot_be_met_is_reported_with_its_excess_and_saturated_multiplier():
+    run = train_tiny(OneStep, limits={"square": "-0.5/step"}, max_multiplier=2, prices=10, **{**BRISK, "steps": 12_000})
+    entry = run.result["constraints"]["square"]
+    assert (entry["verdict"], entry["multiplier"]) == ("not met", 2)
+    assert entry["excess"] == approx(0.5 + 0.25**2, abs=0.02)
+    assert "cap of 2" in entry["notes"][-1]
+    assert run.result["penalized_return"] == approx(run.result["return"]["mean"] - 10 * entry["excess"])
+
+
+def test_a_seed_fixes_the_run_and_no_penalty_is_plain_d4pg():
+    def weights(**keywords):
+        run = train_tiny(OneStep, limits={"square": "0.25/step"}, **keywords)
+        return np.concatenate([leaf.ravel() for leaf in jax.tree.leaves(run.policy.actor)])
+
+    plain = weights(algo="d4pg", seed=3)
+    assert (plain == weights(algo="rs-d4pg", penalty=0, seed=3)).all()
+    assert (plain != weights(algo="d4pg", seed=4)).any()
+
+
+@pytest.mark.parametrize("algo", ["metal", "pid-d4pg"])
+def test_multipliers_wait_for_an_episode_and_stay_finite_with_no_cost_and_a_limit_of_zero(algo):
+    limits = {"slider_pos": "0/episode", "slider_accel": "0/step"}
+    run = train_tiny("cartpole-swingup", algo=algo, limits=limits, steps=20_000, steps_per_update=64)
+    rows = read_csv(run.path / "metrics.csv")
+    assert (rows[0]["return"], rows[0]["lambda_slider_pos"]) == ("", "0")
+    assert np.isfinite([float(value) for value in rows[-1].values()]).all()
+    assert rows[-1]["lambda_slider_accel"] == "0"
+
+
+def test_nothing_is_compiled_once_training_is_under_way():
+    compiles, at_each_row = [], []
+
+    def count(event, *_, **__):
+        compiles.append(event.endswith(("backend_compile_duration", "jaxpr_trace_duration")))
+
+    jax.monitoring.register_event_duration_secs_listener(count)
+    try:
+        limits, callback = {"effort": "1/episode"}, lambda _: at_each_row.append(sum(compiles))
+        train_tiny(Cliff, algo="metal", limits=limits, log_every=16, callback=callback)
+    finally:
+        jax.monitoring.unregister_event_duration_listener(count)
+    assert at_each_row[0] == at_each_row[-1] > 0
