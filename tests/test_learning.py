@@ -5,30 +5,43 @@ import numpy as np
 import pytest
 from conftest import train_tiny
 from pytest import approx
-from toy_envs import Cliff, Endless, OneStep
+from toy_envs import Cliff, Endless, OneStep, Scripted
 
 from leeway.storage.tables import read_csv
 
 ORIGIN = np.zeros(1, np.float32)
-BRISK = {"steps": 24_000, "steps_per_update": 4, "multiplier_rate": 2e-3, "noise": 0.2, "learning_rate_halving": 1_000}
+BRISK = {"steps": 32_000, "steps_per_update": 4, "multiplier_rate": 1e-3, "log_every": 200}
 
 
 def action(run):
     return run.policy(ORIGIN)[0]
 
 
+def settled(task, **keywords):
+    """A run, and the means of its action and metrics over its second half, since single iterates circle the optimum."""
+    rows = []
+
+    def record(progress):
+        if 2 * progress.steps > progress.total_steps:
+            rows.append({**progress.metrics, "action": action(progress)})
+
+    run = train_tiny(task, callback=record, **{**BRISK, **keywords})
+    return run, {key: np.mean([row[key] for row in rows]) for key in rows[0]}
+
+
 @pytest.mark.parametrize("algo", ["rc-d4pg", "pid-d4pg", "metal"])
 def test_one_step_optimum(algo):
-    run = train_tiny(OneStep, algo=algo, limits={"square": "0.25/step"}, **BRISK)
-    assert action(run) == approx(0.5, abs=0.02)
-    assert run.origin.multipliers["square"] == approx(1, abs=0.1)
+    run, means = settled(OneStep, algo=algo, limits={"square": "0.25/step"})
+    assert (means["action"], means["lambda_square"]) == (approx(0.5, abs=0.015), approx(1, abs=0.06))
+    assert 0.47 < action(run) <= 0.5
+    assert run.result["constraints"]["square"]["verdict"] == "met"
 
 
 @pytest.mark.parametrize("algo", ["rc-d4pg", "metal"])
 def test_of_two_limits_only_the_one_that_binds_keeps_a_multiplier(algo):
-    run = train_tiny(OneStep, algo=algo, limits={"size": "0.8/step", "square": "0.25/step"}, **BRISK)
-    assert action(run) == approx(0.5, abs=0.02)
-    assert run.origin.multipliers == {"size": 0, "square": approx(1, abs=0.1)}
+    run, means = settled(OneStep, algo=algo, limits={"size": "0.8/step", "square": "0.25/step"})
+    assert means["action"] == approx(0.5, abs=0.015)
+    assert (means["lambda_size"], means["lambda_square"]) == (0, approx(1, abs=0.06))
     assert run.result["constraints"]["size"]["verdict"] == "met"
 
 
@@ -57,19 +70,20 @@ def test_reward_shaping_where_values_bootstrap(penalty, reward_scale, best):
 
 
 @pytest.mark.parametrize(
-    ("cost", "limit", "best_return"),
+    ("cost", "limit"),
     [
-        ("effort", "0.25/step", 2.5),
-        ("effort", "1.25/episode", 2.5),
-        ("effort", f"{0.25 * sum(0.99**t for t in range(5))}/discounted:0.99", 2.5),
-        ("crash", f"{1 - (1 - 1 / 16) ** 5}/chance", 2.5),
+        ("effort", "0.25/step"),
+        ("effort", "1.25/episode"),
+        ("effort", f"{0.25 * sum(0.99**t for t in range(5))}/discounted:0.99"),
+        ("crash", f"{1 - (1 - 1 / 16) ** 5}/chance"),
     ],
 )
-def test_each_unit_steers_to_the_same_optimum(cost, limit, best_return):
-    run = train_tiny(Cliff, limits={cost: limit}, **{**BRISK, "steps": 40_000, "episodes": 2_000})
-    entry = run.result["constraints"][cost]
-    assert entry["mean"] == approx(entry["limit"], rel=0.25 if cost == "crash" else 0.08)
-    assert run.result["return"]["mean"] == approx(best_return, rel=0.2 if cost == "crash" else 0.06)
+def test_each_unit_steers_to_the_same_optimum(cost, limit):
+    """Each limit is the cost of acting 0.5 throughout, which earns 2.5."""
+    run, means = settled(Cliff, limits={cost: limit}, steps=48_000)
+    noisy = cost == "crash"
+    assert means[f"cost_{cost}"] == approx(run.problem.limits[0].amount, rel=0.25 if noisy else 0.08)
+    assert means["return"] == approx(2.5, rel=0.2 if noisy else 0.06)
 
 
 def test_the_units_of_reward_and_cost_do_not_matter():
@@ -88,7 +102,8 @@ def test_a_limit_that_cannot_be_met_is_reported_with_its_excess_and_saturated_mu
     run = train_tiny(OneStep, limits={"square": "-0.5/step"}, max_multiplier=2, prices=10, **{**BRISK, "steps": 12_000})
     entry = run.result["constraints"]["square"]
     assert (entry["verdict"], entry["multiplier"]) == ("not met", 2)
-    assert entry["excess"] == approx(0.5 + 0.25**2, abs=0.02)
+    assert entry["excess"] == approx(0.5 + action(run) ** 2)
+    assert action(run) == approx(0.25, abs=0.1)
     assert "cap of 2" in entry["notes"][-1]
     assert run.result["penalized_return"] == approx(run.result["return"]["mean"] - 10 * entry["excess"])
 
@@ -105,12 +120,11 @@ def test_a_seed_fixes_the_run_and_no_penalty_is_plain_d4pg():
 
 @pytest.mark.parametrize("algo", ["metal", "pid-d4pg"])
 def test_multipliers_wait_for_an_episode_and_stay_finite_with_no_cost_and_a_limit_of_zero(algo):
-    limits = {"slider_pos": "0/episode", "slider_accel": "0/step"}
-    run = train_tiny("cartpole-swingup", algo=algo, limits=limits, steps=20_000, steps_per_update=64)
+    run = train_tiny(Scripted, algo=algo, limits={"wear": "0/step"}, env_args={"scripts": [[0] * 30]}, log_every=400)
     rows = read_csv(run.path / "metrics.csv")
-    assert (rows[0]["return"], rows[0]["lambda_slider_pos"]) == ("", "0")
+    assert (rows[0]["return"], rows[0]["lambda_wear"]) == ("", "0")
     assert np.isfinite([float(value) for value in rows[-1].values()]).all()
-    assert rows[-1]["lambda_slider_accel"] == "0"
+    assert rows[-1]["lambda_wear"] == "0"
 
 
 def test_nothing_is_compiled_once_training_is_under_way():

@@ -21,7 +21,7 @@ def recording(task):
 def test_every_recorded_step_is_reproduced(task, column):
     oracle, names = recording(task), constraint_names(DOMAINS[task])
     assert [f"{name}_constraint" for name in names] == list(oracle["constraint_names"])
-    envs = RwrlEnvs(DOMAINS[task], oracle["k"][column], names, count=199, seed=0)
+    envs = RwrlEnvs(DOMAINS[task], oracle["k"][column], names, count=199)
     for field, key in [
         ("qpos",) * 2,
         ("qvel",) * 2,
@@ -74,7 +74,8 @@ def test_gymnasiums_checker_passes_and_an_episode_is_1000_steps(task):
 
 @pytest.mark.parametrize("bad_speed", [np.nan, 1e30])
 def test_divergence_ends_that_copys_episode_only(task, bad_speed):
-    envs = RwrlEnvs(DOMAINS[task], 0.3, [], count=3, seed=0)
+    envs = RwrlEnvs(DOMAINS[task], 0.3, [], count=3)
+    envs.seed(np.random.SeedSequence(0))
     start, rest = envs.reset(np.ones(3, bool)), np.zeros((3, envs.spaces.action_width))
     envs.batch.qvel[1, 0] = bad_speed
 

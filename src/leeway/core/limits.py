@@ -55,6 +55,11 @@ class Limit:
         return cls(name, amount, unit)
 
     @property
+    def allowed(self) -> float:
+        """The amount, with room for rounding: summing 0.1 three times must not break a limit of 0.3."""
+        return self.amount + 1e-9 * abs(self.amount)
+
+    @property
     def discount(self) -> float:
         return float(self.unit.partition(":")[2] or 1)
 

@@ -33,6 +33,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "target_period": 100,
         "noise": 0.3,
         "recent_episodes": 100,
+        "select_from": 0.0,
     },
 }
 
@@ -55,12 +56,14 @@ class Settings:
     """Fresh episodes behind the verdict. Unset: 100, or more if a chance limit needs them."""
     unconstrained: bool = False
     """Train with no limit at all."""
+    select_from: float = _within(0.25, 0, 1)
+    """Ship the best policy of this last share of training. 0 ships the last one."""
     preset: str = "laptop"
     """The defaults of the other settings: laptop, or paper for the MetaL paper's recalled sizes."""
 
     penalty: float | None = _within(None, 0)
     """The fixed multiplier of rs-d4pg, in reward per unit of cost."""
-    multiplier_rate: float = _within(2e-4, 0)
+    multiplier_rate: float = _within(1e-4, 0)
     """The multipliers' step size per update (alpha_1), and PID's integral gain."""
     raw_gains: bool = False
     """Use the multiplier rate and PID gains as given, not scaled to the spread of returns and costs."""
@@ -72,7 +75,7 @@ class Settings:
     """PID's gain on the excess over the limit."""
     derivative_gain: float = _within(0.25, 0)
     """PID's gain on a rise in cost."""
-    meta_rate: float = _within(5e-4, 0, 1)
+    meta_rate: float = _within(2e-3, 0, 1)
     """MetaL's Adam rate for alpha_lambda."""
     validation_size: int = _within(64, 1, 65_536)
     """Samples that MetaL holds out of each update, on top of the batch."""

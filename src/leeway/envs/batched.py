@@ -15,6 +15,10 @@ class Envs(Protocol):
     spaces: Spaces
     episode_steps: int | None  # The time limit, where one is declared.
 
+    def seed(self, seeds: np.random.SeedSequence) -> None:
+        """Fix the episodes that follow the next reset."""
+        ...
+
     def reset(self, which: np.ndarray) -> np.ndarray:
         """Start a new episode in the copies where `which` is true, and return their observations."""
         ...

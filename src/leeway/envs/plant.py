@@ -13,9 +13,9 @@ from leeway.core.transition import Outcome
 
 
 class Plant:
-    def __init__(self, make: Callable[[], Any], problem: Problem, seed: int) -> None:
+    def __init__(self, make: Callable[[], Any], problem: Problem) -> None:
         self.env, self._problem = make(), problem
-        self._seed: int | None = seed
+        self.next_seed: int | None = None
         missing = [
             name for name in ("observation_space", "action_space", "reset", "step") if not hasattr(self.env, name)
         ]
@@ -31,10 +31,10 @@ class Plant:
         self._elapsed = 0
 
     def reset(self) -> np.ndarray:
-        result = self.env.reset(seed=self._seed)
+        result = self.env.reset(seed=self.next_seed)
         if not (isinstance(result, tuple) and len(result) == 2):
             raise InputError("reset() must return (observation, info), as Gymnasium's does.")
-        self._seed, self._elapsed = None, 0
+        self.next_seed, self._elapsed = None, 0
         return self._row(result[0])
 
     def step(self, action: np.ndarray) -> Outcome:

@@ -1,6 +1,6 @@
 """Copies of a user's environment, stepped one after another in this process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,18 @@ from leeway.envs.plant import Plant
 
 
 class PlantGroup:
-    """`Envs` with one copy for each seed."""
+    """`Envs` for a user's environment."""
 
-    def __init__(self, make: Callable[[], Any], problem: Problem, seeds: Sequence[int]) -> None:
-        self._plants = [Plant(make, problem, seed) for seed in seeds]
-        self.count = len(seeds)
+    def __init__(self, make: Callable[[], Any], problem: Problem, count: int) -> None:
+        self._plants = [Plant(make, problem) for _ in range(count)]
+        self.count = count
         self.spaces, self.episode_steps = self._plants[0].spaces, self._plants[0].episode_steps
         if len({id(getattr(plant.env, "unwrapped", plant.env)) for plant in self._plants}) < self.count:
             raise InputError(f"{problem.task} gave the same environment twice. Have it make a new one each call.")
+
+    def seed(self, seeds: np.random.SeedSequence) -> None:
+        for plant, seed in zip(self._plants, seeds.generate_state(self.count).tolist(), strict=True):
+            plant.next_seed = seed
 
     def reset(self, which: np.ndarray) -> np.ndarray:
         return np.array([self._plants[index].reset() for index in np.flatnonzero(which)])

@@ -30,11 +30,9 @@ class RwrlEnvs:
 
     episode_steps: int | None = EPISODE_STEPS
 
-    def __init__(
-        self, domain: Domain, safety: float, costs: Sequence[str], count: int, seed: int | None, threads: int = 1
-    ) -> None:
+    def __init__(self, domain: Domain, safety: float, costs: Sequence[str], count: int, threads: int = 1) -> None:
         self.domain, self.safety, self.count = domain, safety, count
-        self.rng = np.random.RandomState(seed)
+        self.rng = np.random.RandomState()
         self._cost_columns = [constraint_names(domain).index(name) for name in costs]
         model = mujoco.MjModel.from_xml_path(str(Path(__file__).parent / "models" / domain.model))
         self.batch = Batch(model, count, nthread=threads, persistent=True)
@@ -46,6 +44,9 @@ class RwrlEnvs:
         self.margins, self._observation = self._measure(self._physics, self._physics.ctrl)
         low, high = model.actuator_ctrlrange.T.astype(np.float32)
         self.spaces = Spaces(Box(-np.inf, np.inf, self._observation.shape[1:], np.float64), Box(low, high))
+
+    def seed(self, seeds: np.random.SeedSequence) -> None:
+        self.rng.seed(seeds.generate_state(4))
 
     def reset(self, which: np.ndarray, start: Mapping[str, Any] | None = None) -> np.ndarray:
         """`start` gives any of qpos, qvel and act in place of a random pose; the rest are the model's."""

@@ -20,7 +20,7 @@ class RwrlEnv(gymnasium.Env):
     """
 
     def __init__(self, task: str, safety: float) -> None:
-        self._envs = RwrlEnvs(DOMAINS[task], safety, costs=(), count=1, seed=None)
+        self._envs = RwrlEnvs(DOMAINS[task], safety, costs=(), count=1)
         self.observation_space = self._envs.spaces.observations
         self.action_space = self._envs.spaces.actions
 

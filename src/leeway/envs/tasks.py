@@ -107,10 +107,14 @@ class Task:
         return self.problem.task in DOMAINS
 
     def open(self, count: int, seed: np.random.SeedSequence, threads: int = 1) -> Envs:
-        problem, seeds = self.problem, seed.generate_state(count).tolist()
+        problem = self.problem
+        envs: Envs
         if problem.safety is not None:
-            return RwrlEnvs(DOMAINS[problem.task], problem.safety, problem.cost_names, count, seeds[0], threads)
-        return PlantGroup(partial(make_env, problem, self.factory), problem, seeds)
+            envs = RwrlEnvs(DOMAINS[problem.task], problem.safety, problem.cost_names, count, threads)
+        else:
+            envs = PlantGroup(partial(make_env, problem, self.factory), problem, count)
+        envs.seed(seed)
+        return envs
 
     def try_out(self) -> None:
         """Take one step, so that a misspelt cost shows before anything is compiled or written."""

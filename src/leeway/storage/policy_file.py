@@ -1,4 +1,4 @@
-"""policy.safetensors: a policy, and how far training had got when it was taken."""
+"""policy.safetensors: a policy, and the training behind it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,8 @@ class Origin(NamedTuple):
     steps: int
     seconds: float
     multipliers: dict[str, float]
+    policy_steps: int  # The step at which this policy was taken.
+    selection_steps: int = 0  # Steps, on top of `steps`, spent on choosing it.
 
 
 def write_policy(path: Path, policy: Policy, origin: Origin) -> None:

@@ -14,7 +14,7 @@ from leeway.core.settings import Settings, checked_number
 from leeway.envs.tasks import Task, TaskLike
 from leeway.storage.files import write_json
 from leeway.storage.run_folder import Run, RunFolder, load, sole_writer
-from leeway.training.evaluation import run_episodes
+from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
 from leeway.training.verdict import episodes_needed, judge
 
@@ -147,6 +147,7 @@ def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback
                 folder.check_free()  # Another process may have got here first.
             folder.write_setup(task.problem, settings, loop.device)
             session.run(callback)
+            session.ship_best(task, episodes_needed(task.problem.limits))
             run = replace(load(folder.path), problem=task.problem)
             result = _judge(run, task, settings.seed)
             write_json(folder.result, result)
@@ -155,5 +156,6 @@ def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback
 
 def _judge(run: Run, task: Task, seed: int) -> dict[str, Any]:
     count = run.settings.episodes or episodes_needed(task.problem.limits)
-    episodes = run_episodes(task, run.policy, count, seed)
+    with closing(open_for(task, count, Stream.EVALUATION_EPISODES.of(seed))) as envs:
+        episodes = play(envs, run.policy, task.problem.limits, count)
     return {**judge(task.problem, run.settings, run.origin, episodes), "evaluation_seed": seed}

@@ -34,6 +34,12 @@ class Ledger(NamedTuple):
             np.asarray(self.finished + len(quiet)),
         )
 
+    def natural_prices(self) -> np.ndarray:
+        """For each limit, the price at which the whole spread of its cost is worth the whole spread of returns."""
+        returns = (np.ptp(self.return_range) if self.finished else 0) or 1.0
+        spread = np.ptp(self.cost_range, axis=0)
+        return returns / np.where(spread > 0, spread, 1)
+
     def gain_scale(self) -> np.ndarray:
         """What makes a multiplier rate independent of the units of reward and cost.
 
@@ -41,11 +47,12 @@ class Ledger(NamedTuple):
         summed costs is its natural size. Dividing by the spread of J_C brings an excess within -1 to 1.
         With rewards and costs of 0 to 1 and a per-step limit, the result is near 1.
         """
-        returns = np.ptp(self.return_range) or 1.0
         spread = np.ptp(self.cost_range, axis=0)
         sizes, measures = self.summed_cost
         summed_per_unit = np.divide(sizes, measures, out=np.ones_like(sizes), where=measures > 0)
-        return np.divide(returns, summed_per_unit * spread**2, out=np.zeros_like(sizes), where=spread * sizes > 0)
+        return np.divide(
+            self.natural_prices(), summed_per_unit * spread, out=np.zeros_like(sizes), where=spread * sizes > 0
+        )
 
     def feedback(self, limits: Sequence[Limit], keep: int, raw_gains: bool) -> Feedback:
         count = len(self.quiet.returns)

@@ -16,6 +16,7 @@ from leeway.core.transition import Outcome, Transition
 from leeway.envs.batched import Envs
 from leeway.training import compilation, presets
 from leeway.training.episodes import Episodes, Tally, Totals
+from leeway.training.history import History
 from leeway.training.ledger import Ledger
 from leeway.training.seeds import Stream
 
@@ -33,6 +34,7 @@ class Snapshot(NamedTuple):
     totals: Totals
     cut_at: np.ndarray
     ledger: Ledger
+    history: History
 
 
 class ReplayLoop:
@@ -64,6 +66,7 @@ class ReplayLoop:
         self.state = init(weights, self._pending, capacity=capacity)
         self._draws_shape = int(envs.count / settings.steps_per_update) + 1, self.algorithm.draws_per_update
         self._learn = jax.jit(self.algorithm.learn, donate_argnums=0, compiler_options=compilation.OPTIONS)
+        self.history = History.empty(self.policy().actor)
 
     def advance(self) -> None:
         """Step every copy once."""
@@ -85,6 +88,8 @@ class ReplayLoop:
             self._record(self._tally.finish(over, outcome), self._quiet[over], (ended & outcome.valid)[over])
             self._cut_at[over] = -1
             self._observation[over] = self.envs.reset(over)
+        if self.history.wants(self.steps):
+            self.history = self.history.add(self.steps, self.policy().actor)
 
     @property
     def device(self) -> str:
@@ -119,7 +124,9 @@ class ReplayLoop:
         stored = self.state.replay
         filled: Any = np.asarray(stored.rows)[: int(stored.size)]
         device = self.state._replace(replay=stored._replace(rows=filled))
-        return Snapshot(device, self._pending, self._observation, self._tally.totals, self._cut_at, self.ledger)
+        return Snapshot(
+            device, self._pending, self._observation, self._tally.totals, self._cut_at, self.ledger, self.history
+        )
 
     def restore(self, snapshot: Snapshot, steps: int, envs: dict[str, np.ndarray]) -> None:
         """With nothing saved of the environments, the episodes that this loop has just begun stand."""
@@ -127,11 +134,11 @@ class ReplayLoop:
         rows: Any = np.zeros(self.state.replay.rows.shape, np.float32)
         rows[: len(saved.rows)] = saved.rows
         self.state = jax.tree.map(jnp.array, snapshot.device._replace(replay=saved._replace(rows=rows)))
-        self.steps, self.ledger = steps, snapshot.ledger
+        self.steps, self.ledger, self.history = steps, snapshot.ledger, snapshot.history
         self._refresh_feedback()
         if envs:
             self.envs.restore(envs)
-            _, self._pending, self._observation, self._tally.totals, self._cut_at, _ = snapshot
+            _, self._pending, self._observation, self._tally.totals, self._cut_at, *_ = snapshot
 
     def _choose_actions(self) -> np.ndarray:
         action = np.asarray(_act(self.state.agent.learner.actor, self.state.moments, self._observation))

@@ -10,6 +10,7 @@ class Stream(IntEnum):
     EXPLORATION = 1
     TRAINING_EPISODES = 2
     EVALUATION_EPISODES = 3
+    SELECTION_EPISODES = 4
 
     def of(self, *seeds: int) -> np.random.SeedSequence:
         return np.random.SeedSequence(seeds, spawn_key=(self.value,))

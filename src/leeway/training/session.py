@@ -4,12 +4,15 @@ import time
 import warnings
 
 from leeway.core.errors import RunError
+from leeway.core.policy import Policy
 from leeway.core.progress import Callback, Progress
+from leeway.envs.tasks import Task
 from leeway.storage.policy_file import Origin, write_policy
 from leeway.storage.run_folder import RunFolder
 from leeway.training import checkpoint
 from leeway.training.interrupts import deferred_signals
 from leeway.training.replay_loop import ReplayLoop
+from leeway.training.selection import Candidate, Contest, select
 
 _CHECKPOINT_SECONDS = 30.0
 _CHECKPOINT_SHARE = 0.01
@@ -54,6 +57,20 @@ class Session:
             if loop.steps >= total:
                 return
 
+    def ship_best(self, task: Task, verdict_episodes: int) -> None:
+        loop, history = self.loop, self.loop.history
+        first = (1 - loop.settings.select_from) * loop.steps
+        candidates = [
+            Candidate(steps, Policy(history.actor(index), loop.envs.spaces))
+            for index, steps in enumerate(history.steps.tolist())
+            if first <= steps < loop.steps
+        ]
+        lengths = loop.ledger.quiet.lengths
+        if candidates and len(lengths):
+            candidates.append(Candidate(loop.steps, loop.policy()))
+            contest = Contest(loop.limits, loop.ledger.natural_prices(), verdict_episodes)
+            self._save_policy(*select(task, candidates, contest, lengths.mean(), loop.settings.seed))
+
     def _advance(self, callback: Callback | None) -> None:
         loop, settings = self.loop, self.loop.settings
         between_steps = False
@@ -82,7 +99,12 @@ class Session:
                 self._started += time.perf_counter() - paused
 
     def _save(self, with_envs: bool = True) -> None:
-        metrics = self.loop.metrics()  # It raises before a broken learner can replace a sound checkpoint.
+        self.loop.metrics()  # It raises before a broken learner can replace a sound checkpoint.
         checkpoint.save(self.folder.checkpoint, self.loop, {"seconds": self.seconds, "rows": self._rows}, with_envs)
-        multipliers = {limit.name: metrics[f"lambda_{limit.name}"] for limit in self.loop.limits}
-        write_policy(self.folder.policy, self.loop.policy(), Origin(self.loop.steps, self.seconds, multipliers))
+        self._save_policy(Candidate(self.loop.steps, self.loop.policy()), selection_steps=0)
+
+    def _save_policy(self, chosen: Candidate, selection_steps: int) -> None:
+        loop, metrics = self.loop, self.loop.metrics()
+        multipliers = {limit.name: metrics[f"lambda_{limit.name}"] for limit in loop.limits}
+        origin = Origin(loop.steps, self.seconds, multipliers, chosen.steps, selection_steps)
+        write_policy(self.folder.policy, chosen.policy, origin)

@@ -30,8 +30,7 @@ def episodes_needed(limits: Sequence[Limit]) -> int:
     return episodes
 
 
-def verdict(interval: Interval, amount: float) -> str:
-    allowed = amount + 1e-9 * abs(amount)  # Summing 0.1 a thousand times must not break a limit of 100.
+def verdict(interval: Interval, allowed: float) -> str:
     if interval.high <= allowed:
         return "met"
     return "not met" if interval.low > allowed else "undecided"
@@ -47,7 +46,7 @@ def judge(problem: Problem, settings: Settings, origin: Origin, episodes: Episod
             "limit": limit.amount,
             "unit": limit.unit,
             **interval._asdict(),
-            "verdict": verdict(interval, limit.amount),
+            "verdict": verdict(interval, limit.allowed),
             "excess": max(0.0, interval.mean - limit.amount),
             "worst": float(costs.max()),
             "p95": float(np.percentile(costs, 95)),
@@ -65,6 +64,8 @@ def judge(problem: Problem, settings: Settings, origin: Origin, episodes: Episod
         "steps": origin.steps,
         "seconds": round(origin.seconds, 2),
         "policy": "deterministic",
+        "policy_steps": origin.policy_steps,
+        "selection_steps": origin.selection_steps,
         "episodes": len(episodes.returns),
         "mean_length": float(episodes.lengths.mean()),
         "ended_early": float((episodes.terminated | episodes.diverged).mean()),
