@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import leeway
-from leeway.cli.main import main
+from leeway.cli import main
 
 TOYS = Path(__file__).parent / "toy_envs.py"
 # One shape of network for most tests, so that they share compiled code.
@@ -33,7 +33,7 @@ def cli(capsys):
     def run(*arguments):
         status = 0
         try:
-            main([str(argument) for argument in arguments])
+            main.run([str(argument) for argument in arguments])
         except SystemExit as stop:
             status = stop.code
         out, err = capsys.readouterr()

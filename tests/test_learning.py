@@ -75,15 +75,18 @@ def test_reward_shaping_where_values_bootstrap(penalty, reward_scale, best):
         ("effort", "0.25/step"),
         ("effort", "1.25/episode"),
         ("effort", f"{0.25 * sum(0.99**t for t in range(5))}/discounted:0.99"),
-        ("crash", f"{1 - (1 - 1 / 16) ** 5}/chance"),
     ],
 )
 def test_each_unit_steers_to_the_same_optimum(cost, limit):
     """Each limit is the cost of acting 0.5 throughout, which earns 2.5."""
     run, means = settled(Cliff, limits={cost: limit}, steps=48_000)
-    noisy = cost == "crash"
-    assert means[f"cost_{cost}"] == approx(run.problem.limits[0].amount, rel=0.25 if noisy else 0.08)
-    assert means["return"] == approx(2.5, rel=0.2 if noisy else 0.06)
+    assert means[f"cost_{cost}"] == approx(run.problem.limits[0].amount, rel=0.08)
+    assert means["return"] == approx(2.5, rel=0.06)
+
+
+def test_a_chance_limit_steers_to_its_optimum():
+    _, means = settled(OneStep, limits={"crash": "0.25/chance"}, steps=48_000)
+    assert (means["action"], means["lambda_crash"]) == (approx(0.5, abs=0.05), approx(1, abs=0.2))
 
 
 def test_the_units_of_reward_and_cost_do_not_matter():

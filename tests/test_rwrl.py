@@ -75,7 +75,7 @@ def test_gymnasiums_checker_passes_and_an_episode_is_1000_steps(task):
 @pytest.mark.parametrize("bad_speed", [np.nan, 1e30])
 def test_divergence_ends_that_copys_episode_only(task, bad_speed):
     envs = RwrlEnvs(DOMAINS[task], 0.3, [], count=3)
-    envs.seed(np.random.SeedSequence(0))
+    envs.seed(np.arange(3))
     start, rest = envs.reset(np.ones(3, bool)), np.zeros((3, envs.spaces.action_width))
     envs.batch.qvel[1, 0] = bad_speed
 

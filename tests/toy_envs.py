@@ -20,7 +20,7 @@ class OneStep(gymnasium.Env):
 
     def step(self, action):
         a = float(action[0])
-        info = {"square": self.cost_scale * a * a, "size": abs(a)}
+        info = {"square": self.cost_scale * a * a, "size": abs(a), "crash": self.np_random.random() < a * a}
         return np.zeros(1, np.float32), self.reward_scale * a, True, False, info
 
 

@@ -10,6 +10,13 @@ if TYPE_CHECKING:
     from leeway.core.settings import Settings
     from leeway.envs.tasks import make
     from leeway.storage.run_folder import Run, load
+    from leeway.tools.check import check
+    from leeway.tools.export import export
+    from leeway.tools.frontier import frontier
+    from leeway.tools.report.build import report
+    from leeway.tools.sweep.runner import sweep
+    from leeway.tools.tensorboard import TensorBoard
+    from leeway.tools.video import video
     from leeway.training.api import evaluate, resume, train
 
 __all__ = [
@@ -19,11 +26,18 @@ __all__ = [
     "Run",
     "RunError",
     "Settings",
+    "TensorBoard",
+    "check",
     "evaluate",
+    "export",
+    "frontier",
     "load",
     "make",
+    "report",
     "resume",
+    "sweep",
     "train",
+    "video",
 ]
 
 # Imported on first use, so that `leeway --help` and `leeway.load` do not wait for JAX or MuJoCo.
@@ -34,6 +48,13 @@ _HOMES = {
     "core.settings": ["Settings"],
     "envs.tasks": ["make"],
     "storage.run_folder": ["Run", "load"],
+    "tools.check": ["check"],
+    "tools.export": ["export"],
+    "tools.frontier": ["frontier"],
+    "tools.report.build": ["report"],
+    "tools.sweep.runner": ["sweep"],
+    "tools.tensorboard": ["TensorBoard"],
+    "tools.video": ["video"],
     "training.api": ["evaluate", "resume", "train"],
 }
 

@@ -31,20 +31,16 @@ class Replay(NamedTuple):
         return jnp.minimum(self.added, len(self.rows))
 
 
-def row_width(observation_width: int, action_width: int, costs: int) -> int:
-    return 2 * observation_width + action_width + costs + 2
-
-
 def init(capacity: int, n_step: int, example: Transition) -> Replay:
     window = jax.tree.map(lambda field: jnp.zeros_like(field, shape=(n_step, *field.shape)), example)
-    width = row_width(example.observation.shape[1], example.action.shape[1], example.outcome.cost.shape[1])
+    width = jax.eval_shape(partial(_rows, discount=1.0), window).shape[1]
     return Replay(jnp.zeros((capacity, width)), jnp.zeros((), jnp.int32), window)
 
 
 def add(replay: Replay, step: Transition, discount: float) -> Replay:
     """Take in one step of every copy, and store the n-step transitions that it completes."""
     window = jax.tree.map(lambda old, new: jnp.concatenate([old[1:], new[None]]), replay.window, step)
-    rows = jax.vmap(partial(_row, discount=discount), in_axes=1)(window)
+    rows = _rows(window, discount)
     keep = window.outcome.valid[0]
     capacity = len(replay.rows)
     slots = jnp.where(keep, (replay.added + jnp.cumsum(keep) - 1) % capacity, capacity)
@@ -64,6 +60,10 @@ def sample(replay: Replay, draws: jax.Array) -> Batch:
         discount=rows[:, discount_at],
         next_observation=rows[:, -observed:],
     )
+
+
+def _rows(window: Transition, discount: float) -> jax.Array:
+    return jax.vmap(partial(_row, discount=discount), in_axes=1)(window)
 
 
 def _row(steps: Transition, discount: float) -> jax.Array:

@@ -8,23 +8,11 @@ from typing import Annotated, Any
 
 from tyro import conf
 
-from leeway.core.errors import InputError
-
-
-def pairs(flag: str, form: str, given: Sequence[str]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for item in given:
-        name, equals, value = (part.strip() for part in item.partition("="))
-        if not (name and equals):
-            raise InputError(f"{flag} {item} is incomplete. Write {flag} {form}.")
-        if name in found:
-            raise InputError(f"{flag} names {name!r} twice. Give it once.")
-        found[name] = value
-    return found
+from leeway.core.limits import named_values
 
 
 def env_args(given: Sequence[str]) -> dict[str, Any]:
-    return {key: _literal(text) for key, text in pairs("--env-arg", "KEY=VALUE", given).items()}
+    return {key: _literal(text) for key, text in named_values("--env-arg", "KEY=VALUE", given).items()}
 
 
 def _literal(text: str) -> Any:
@@ -65,10 +53,10 @@ class ProblemFlags:
     def keywords(self) -> dict[str, Any]:
         """As the library takes them."""
         bare = len(self.price) == 1 and "=" not in self.price[0]
-        prices = self.price[0] if bare else pairs("--price", "NAME=P for each limit, or one bare P", self.price)
+        prices = self.price[0] if bare else named_values("--price", "NAME=P for each limit, or one bare P", self.price)
         return {
-            "limits": pairs("--limit", "NAME=AMOUNT/UNIT", self.limit),
-            "bounds": pairs("--bound", "NAME=LOW..HIGH", self.bound),
+            "limits": named_values("--limit", "NAME=AMOUNT/UNIT", self.limit),
+            "bounds": named_values("--bound", "NAME=LOW..HIGH", self.bound),
             "prices": prices or None,
             "safety": self.safety,
             "env_args": env_args(self.env_arg),

@@ -1,5 +1,7 @@
 """The commands that work on one run. Each imports the library only once it is called."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
@@ -9,6 +11,7 @@ from leeway.core.limits import UNITS
 from leeway.core.settings import ALGORITHMS, Settings
 
 if TYPE_CHECKING:
+    from leeway.core.progress import Callback
     from leeway.storage.run_folder import Run
 
 
@@ -20,15 +23,15 @@ class Train:
     settings: Settings
     out: str | None = None
     """The run folder. Unset: a new one under runs/."""
+    tensorboard: bool = False
+    """Also write live curves to RUN/tensorboard."""
     json: bool = False
     """Print the result as JSON."""
 
     def __call__(self) -> None:
-        from leeway.cli import display
-
         keywords = self.problem.keywords() | asdict(self.settings)
-        with display.progress_bar() as bar:
-            run = leeway.train(self.problem.task, out=self.out, callback=display.training_status(bar), **keywords)
+        with _watching(self.tensorboard) as callback:
+            run = leeway.train(self.problem.task, out=self.out, callback=callback, **keywords)
         _print_run(run, self.json)
 
 
@@ -44,19 +47,19 @@ class Resume:
     """Where the environment is now, if it has moved."""
     env_arg: flags.EnvArgs = field(default_factory=list)
     """A keyword argument for the environment that the run could not save."""
+    tensorboard: bool = False
+    """Also write live curves to RUN/tensorboard."""
     json: bool = False
     """Print the result as JSON."""
 
     def __call__(self) -> None:
-        from leeway.cli import display
-
-        with display.progress_bar() as bar:
+        with _watching(self.tensorboard) as callback:
             run = leeway.resume(
                 self.run,
                 steps=self.steps,
                 task=self.task,
                 env_args=flags.env_args(self.env_arg),
-                callback=display.training_status(bar),
+                callback=callback,
             )
         _print_run(run, self.json)
 
@@ -118,6 +121,16 @@ class List:
         }
         for title, entries in [("Tasks", tasks), ("Algorithms", ALGORITHMS), ("Units", UNITS)]:
             print(title, *(f"  {name:18}{meaning}" for name, meaning in entries.items()), sep="\n")
+
+
+@contextmanager
+def _watching(tensorboard: bool) -> Iterator["Callback"]:
+    from leeway.cli import display
+
+    with ExitStack() as stack:
+        watchers: list[Callback] = [stack.enter_context(closing(leeway.TensorBoard()))] if tensorboard else []
+        watchers.append(display.training_status(stack.enter_context(display.progress_bar())))
+        yield lambda progress: [watch(progress) for watch in watchers]
 
 
 def _print_run(run: "Run", as_json: bool) -> None:

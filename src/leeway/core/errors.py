@@ -1,6 +1,7 @@
 """The two ways a job fails, each with a message written for the user."""
 
 import difflib
+import importlib.util
 from collections.abc import Iterable
 
 
@@ -19,3 +20,11 @@ def unknown(kind: str, given: object, known: Iterable[str], remedy: str | None =
     suggestion = f" Did you mean {nearest[0]!r}?" if nearest else ""
     remedy = remedy or f"Choose from: {', '.join(names)}."
     return InputError(f"Unknown {kind} {given!r}.{suggestion} {remedy}")
+
+
+def require_extra(extra: str, module: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        raise InputError(
+            f"This needs Leeway's {extra!r} extra. In Leeway's source folder, run: pip install \".[{extra}]\" "
+            f"(the extra is leeway-rl[{extra}])."
+        )

@@ -1,7 +1,7 @@
 """Limits, bounds and prices, and the text that users write them in."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from leeway.core.errors import InputError, unknown
@@ -15,6 +15,19 @@ UNITS = {
 _UNIT_HELP = "The units are " + "; ".join(f"{unit} ({meaning})" for unit, meaning in UNITS.items()) + "."
 
 Prices = Mapping[str, float | str | None] | float | str | None
+
+
+def named_values(flag: str, form: str, given: Sequence[str]) -> dict[str, str]:
+    """Read NAME=VALUE items. `form` shows what one should look like."""
+    found: dict[str, str] = {}
+    for item in given:
+        name, equals, value = (part.strip() for part in item.partition("="))
+        if not (name and equals):
+            raise InputError(f"{flag} {item} is incomplete. Write {flag} {form}.")
+        if name in found:
+            raise InputError(f"{flag} names {name!r} twice. Give it once.")
+        found[name] = value
+    return found
 
 
 def parse_number(text: object, what: str) -> float:

@@ -1,13 +1,29 @@
 """A trained controller. It needs neither JAX nor the environment."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 from leeway.core.errors import InputError
-from leeway.core.network import Actor
+from leeway.core.network import Actor, Network
 from leeway.core.spaces import Spaces
+
+
+@dataclass(frozen=True)
+class Controller:
+    """A function from an observation to an action, fitted to be judged as a policy is."""
+
+    function: Callable[[Any], Any]
+    spaces: Spaces
+
+    def act_on_rows(self, rows: np.ndarray) -> np.ndarray:
+        observations = (gymnasium.spaces.unflatten(self.spaces.observations, row) for row in rows)
+        actions = np.array([self.function(observation) for observation in observations], self.spaces.actions.dtype)
+        return actions.reshape(len(rows), *self.spaces.actions.shape)
 
 
 @dataclass(frozen=True)
@@ -16,6 +32,16 @@ class Policy:
 
     actor: Actor
     spaces: Spaces
+
+    @cached_property
+    def precise_actor(self) -> Actor:
+        """In float64, where any runtime gets the same actions to well within a float32's precision."""
+
+        def precise(part: Any) -> Any:
+            return type(part)(*(np.asarray(array, float) for array in part))
+
+        scaler, network = self.actor
+        return Actor(precise(scaler), Network(tuple(map(precise, network.layers)), precise(network.norm)))
 
     def __call__(self, observation: Any) -> np.ndarray:
         """Act on one observation, or on a batch of them if the space is a Box."""
@@ -26,7 +52,6 @@ class Policy:
 
     def act_on_rows(self, rows: np.ndarray) -> np.ndarray:
         """Act on observations that are already flat."""
-        rows = rows.astype(np.float32)
         if not np.isfinite(rows).all():
             raise InputError("The observation holds NaN or infinity, so there is no action for it.")
-        return self.spaces.to_actions(self.actor(rows))
+        return self.spaces.to_actions(self.precise_actor(rows))

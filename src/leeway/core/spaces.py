@@ -36,6 +36,15 @@ class Spaces:
                     "Wrap the environment to give fewer."
                 )
 
+    @property
+    def float_type(self) -> np.dtype:
+        """The widest that any part of an observation has, and at least float32."""
+        return np.dtype(np.float64 if _has_float64(self.layout) else np.float32)
+
+    def transition_width(self, costs: int) -> int:
+        """The numbers in a stored transition: two observations, the action, the costs, a reward and a discount."""
+        return 2 * self.width + self.action_width + costs + 2
+
     def flatten(self, observation: Any) -> np.ndarray:
         """One observation as a row, in the space's own order, with discrete parts one-hot."""
         row = np.asarray(gymnasium.spaces.flatten(self.observations, observation))
@@ -78,6 +87,11 @@ def _describe(space: gymnasium.Space) -> dict[str, Any]:
         f"Observations of type {type(space).__name__} are not supported. "
         "Use Box, Discrete, MultiDiscrete or MultiBinary, alone or inside a Dict or Tuple."
     )
+
+
+def _has_float64(layout: dict[str, Any]) -> bool:
+    parts = [part if layout["kind"] == "tuple" else part[1] for part in layout.get("parts", [])]
+    return layout.get("dtype") == "float64" or any(map(_has_float64, parts))
 
 
 def _build(layout: dict[str, Any]) -> gymnasium.Space:

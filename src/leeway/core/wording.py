@@ -1,11 +1,17 @@
 """A result in plain words."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 
 def number(value: float, digits: int = 4) -> str:
     return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"
+
+
+def task_title(task: str) -> str:
+    """A task's name without its file's folder."""
+    return re.sub(r"^.*[/\\](?=[^/\\]*\.py:)", "", task)
 
 
 def unit_phrase(unit: str) -> str:
@@ -32,6 +38,13 @@ def describe_limit(entry: Mapping[str, Any]) -> str:
     if entry["unit"] == "chance":
         return f"{text}."
     return f"{text}. Worst episode {number(entry['worst'])}; 95th percentile {number(entry['p95'])}."
+
+
+def mean_is_no_cap(name: str) -> str:
+    return (
+        f"The limit on {name} bounds its mean over an episode; single steps may go far higher. "
+        f"For a cap, use --bound {name}=..HIGH with a limit on the share of steps past it."
+    )
 
 
 def describe_episodes(result: Mapping[str, Any]) -> str:

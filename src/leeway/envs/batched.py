@@ -1,9 +1,11 @@
 """The one interface that training and evaluation step."""
 
-from typing import Protocol
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
+from leeway.core.errors import InputError
 from leeway.core.spaces import Spaces
 from leeway.core.transition import Outcome
 
@@ -14,9 +16,10 @@ class Envs(Protocol):
     count: int
     spaces: Spaces
     episode_steps: int | None  # The time limit, where one is declared.
+    step_seconds: float | None  # The simulated time in a step, where that is declared.
 
-    def seed(self, seeds: np.random.SeedSequence) -> None:
-        """Fix the episodes that follow the next reset."""
+    def seed(self, seeds: np.ndarray) -> None:
+        """Fix the episodes that follow, with a number for each copy. A reset of every copy comes next."""
         ...
 
     def reset(self, which: np.ndarray) -> np.ndarray:
@@ -25,10 +28,32 @@ class Envs(Protocol):
 
     def step(self, actions: np.ndarray) -> Outcome: ...
 
-    def snapshot(self) -> dict[str, np.ndarray] | None:
-        """All that `restore` needs to carry on exactly, or None if that cannot be had."""
+    def info(self) -> Mapping[str, Any]:
+        """What the first copy reported on its last step."""
+        ...
+
+    def frame(self) -> np.ndarray:
+        """An RGB picture of the first copy."""
+        ...
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """All that `restore` needs to carry on exactly, or nothing if that cannot be had."""
         ...
 
     def restore(self, snapshot: dict[str, np.ndarray]) -> None: ...
 
     def close(self) -> None: ...
+
+
+class Unrestorable:
+    """Gymnasium and dm_env have no way to save an environment's state."""
+
+    def snapshot(self) -> dict[str, np.ndarray]:
+        return {}
+
+    def restore(self, snapshot: dict[str, np.ndarray]) -> None:
+        raise InputError("The checkpoint is from a built-in task. Resume it on that task.")
+
+
+def stacked(outcomes: Sequence[Outcome]) -> Outcome:
+    return Outcome(*map(np.array, zip(*outcomes, strict=True)))

@@ -26,7 +26,7 @@ def constraint_names(domain: Domain) -> list[str]:
 
 
 class RwrlEnvs:
-    """`Envs` for a built-in task. `margins` has a column for each of `constraint_names`."""
+    """`Envs` for a built-in task."""
 
     episode_steps: int | None = EPISODE_STEPS
 
@@ -35,18 +35,20 @@ class RwrlEnvs:
         self.rng = np.random.RandomState()
         self._cost_columns = [constraint_names(domain).index(name) for name in costs]
         model = mujoco.MjModel.from_xml_path(str(Path(__file__).parent / "models" / domain.model))
+        self.step_seconds: float | None = model.opt.timestep * domain.substeps
         self.batch = Batch(model, count, nthread=threads, persistent=True)
         self._physics = Physics(*map(self.batch.bind, Physics._fields))
         self.batch.bind("ncon")
         self.batch.forward()
         self._default_orientations = self._physics.xmat.copy()
+        self._renderer: Any = None
         self._elapsed = np.zeros(count, int)
-        self.margins, self._observation = self._measure(self._physics, self._physics.ctrl)
+        self._margins, self._observation = self._measure(self._physics, self._physics.ctrl)
         low, high = model.actuator_ctrlrange.T.astype(np.float32)
         self.spaces = Spaces(Box(-np.inf, np.inf, self._observation.shape[1:], np.float64), Box(low, high))
 
-    def seed(self, seeds: np.random.SeedSequence) -> None:
-        self.rng.seed(seeds.generate_state(4))
+    def seed(self, seeds: np.ndarray) -> None:
+        self.rng.seed(seeds)
 
     def reset(self, which: np.ndarray, start: Mapping[str, Any] | None = None) -> np.ndarray:
         """`start` gives any of qpos, qvel and act in place of a random pose; the rest are the model's."""
@@ -61,7 +63,7 @@ class RwrlEnvs:
         stale = self.domain.stale_first_flags and not start
         flagged = physics._replace(xmat=self._default_orientations) if stale else physics
         margins, observation = self._measure(flagged, physics.ctrl)
-        self.margins[which], self._observation[which] = margins[which], observation[which]
+        self._margins[which], self._observation[which] = margins[which], observation[which]
         self._elapsed[which] = 0
         return observation[which]
 
@@ -78,12 +80,12 @@ class RwrlEnvs:
         margins, observation = self._measure(physics, previous_actions)
         valid &= ~self.batch.warning[:, _DIVERGENCE_WARNINGS, 1].any(1) & np.isfinite(observation).all(1)
         # A diverged copy keeps its last real readings, and its episode is over.
-        self.margins[valid], self._observation[valid] = margins[valid], observation[valid]
+        self._margins[valid], self._observation[valid] = margins[valid], observation[valid]
         self._elapsed += 1
         return Outcome(
             observation=self._observation.copy(),
             reward=np.where(valid, self.domain.reward(physics), 0),
-            cost=(self.margins[:, self._cost_columns] >= 0).astype(float),
+            cost=(self._margins[:, self._cost_columns] >= 0).astype(float),
             terminated=np.zeros(self.count, bool),
             truncated=(self._elapsed >= EPISODE_STEPS) | ~valid,
             valid=valid,
@@ -100,14 +102,31 @@ class RwrlEnvs:
         position, has_gaussian, gaussian = snapshot["rng_position"]
         self.rng.set_state(("MT19937", snapshot["rng_keys"], int(position), int(has_gaussian), gaussian))
 
+    def info(self) -> dict[str, Any]:
+        info = {}
+        for name, margin in zip(constraint_names(self.domain), self._margins[0].tolist(), strict=True):
+            info[name], info[f"{name}_margin"] = float(margin >= 0), margin
+        return info
+
+    def frame(self) -> np.ndarray:
+        model = self.batch.model
+        self._renderer = self._renderer or mujoco.Renderer(model, height=360, width=480)
+        data = self.batch.get_data(0)
+        mujoco.mj_forward(model, data)
+        self._renderer.update_scene(data, camera=self.domain.camera)
+        for effect in (mujoco.mjtRndFlag.mjRND_SHADOW, mujoco.mjtRndFlag.mjRND_REFLECTION):
+            self._renderer.scene.flags[effect] = False  # They take most of a software renderer's time.
+        return self._renderer.render()
+
     def close(self) -> None:
-        """The simulations hold only memory."""
+        if self._renderer:
+            self._renderer.close()
 
     def _live_arrays(self) -> dict[str, np.ndarray]:
         return {
             "state": self.batch.state,
             "elapsed": self._elapsed,
-            "margins": self.margins,
+            "margins": self._margins,
             "observation": self._observation,
         }
 

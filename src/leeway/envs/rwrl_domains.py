@@ -28,6 +28,7 @@ class Physics(NamedTuple):
 @dataclass(frozen=True)
 class Domain:
     model: str
+    camera: str
     substeps: int
     place: Callable[[Batch, int, np.random.RandomState], None]
     observe: Callable[[Physics], list[np.ndarray]]
@@ -139,6 +140,7 @@ def _humanoid_reward(p: Physics) -> np.ndarray:
 DOMAINS = {
     "cartpole-swingup": Domain(
         model="cartpole.xml",
+        camera="fixed",
         substeps=1,
         place=_place_cartpole,
         observe=lambda p: [p.qpos[:, 0], _up(p, _POLE), p.xmat[:, _POLE, 2], p.qvel],
@@ -154,6 +156,7 @@ DOMAINS = {
     ),
     "walker-walk": Domain(
         model="walker.xml",
+        camera="side",
         substeps=10,
         place=_place_walker,
         observe=lambda p: [p.xmat[:, 1:, [0, 2]], p.xpos[:, _TORSO, 2], p.qvel],
@@ -170,6 +173,7 @@ DOMAINS = {
     ),
     "quadruped-walk": Domain(
         model="quadruped.xml",
+        camera="y",
         substeps=4,
         place=_place_quadruped,
         observe=_observe_quadruped,
@@ -185,6 +189,7 @@ DOMAINS = {
     ),
     "humanoid-walk": Domain(
         model="humanoid.xml",
+        camera="side",
         substeps=5,
         place=_place_humanoid,
         observe=_observe_humanoid,

@@ -6,7 +6,7 @@ import gymnasium
 import numpy as np
 
 from leeway.core.errors import InputError
-from leeway.envs.rwrl import RwrlEnvs, constraint_names
+from leeway.envs.rwrl import RwrlEnvs
 from leeway.envs.rwrl_domains import DOMAINS
 
 _ONLY_COPY = np.ones(1, bool)
@@ -31,17 +31,11 @@ class RwrlEnv(gymnasium.Env):
         if seed is not None:
             # The original's generator, so that a seed gives the original's starts. It takes 32 bits.
             self._envs.rng.seed(seed % 2**32)
-        return self._envs.reset(_ONLY_COPY, options)[0], self._info(diverged=False)
+        return self._envs.reset(_ONLY_COPY, options)[0], self._envs.info()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if np.size(action) != self._envs.spaces.action_width:
             raise InputError(f"The action has shape {np.shape(action)}; give one from {self.action_space}.")
         outcome = self._envs.step(np.reshape(action, (1, -1)))
-        info = self._info(diverged=not outcome.valid[0])
+        info = {**self._envs.info(), "diverged": not outcome.valid[0]}
         return outcome.observation[0], float(outcome.reward[0]), False, bool(outcome.truncated[0]), info
-
-    def _info(self, diverged: bool) -> dict[str, Any]:
-        info: dict[str, Any] = {"diverged": diverged}
-        for name, margin in zip(constraint_names(self._envs.domain), self._envs.margins[0].tolist(), strict=True):
-            info[name], info[f"{name}_margin"] = float(margin >= 0), margin
-        return info

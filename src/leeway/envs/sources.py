@@ -1,19 +1,20 @@
-"""From a task's name to the function that makes its environment, and back."""
+"""From the name of a task or cost function to the user's code, and back."""
 
 import importlib
-import importlib.util
 import inspect
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
+from modulefinder import ModuleFinder
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import gymnasium
 
 from leeway.core.errors import InputError, unknown
-from leeway.core.problem import Problem
+from leeway.core.problem import Source
 from leeway.envs.rwrl_domains import DOMAINS
 
 _loading: ContextVar[Path | None] = ContextVar("loading", default=None)
@@ -28,40 +29,60 @@ def refuse_while_loading() -> None:
         )
 
 
-def name_of(task: str | Callable[..., Any]) -> str:
-    """A name that finds `task` again from any working directory, where it has one."""
-    if isinstance(task, str):
-        where, _, name = task.rpartition(":")
-        return f"{Path(where).expanduser().resolve()}:{name}" if where.endswith(".py") else task
-    if not callable(task):
+def source_of(given: str | Callable[..., Any]) -> Source:
+    """Name `given` so that it can be found again from any working directory, where that is possible."""
+    if isinstance(given, str):
+        file = file_of(given)
+        return Source(f"{file.expanduser().resolve()}:{given.rpartition(':')[2]}" if file else given)
+    if not callable(given):
         raise InputError(
-            f"Leeway steps many copies, so it cannot use one {type(task).__name__} object. "
+            f"Leeway steps many copies, so it cannot use one {type(given).__name__} object. "
             "Pass its class, or a function that makes it."
         )
-    module, name = inspect.getmodule(task), getattr(task, "__qualname__", "<function>")
-    file = getattr(module, "__file__", None)
+    module, name = inspect.getmodule(given), getattr(given, "__qualname__", "<function>")
+    if inspect.ismethod(given):
+        name = f"<method {name}>"  # Its name alone would lose the object it is bound to.
     if module is not None and module.__package__ and module.__name__ != "__main__":
-        return f"{module.__name__}:{name}"
-    return f"{Path(file).resolve()}:{name}" if file else f"<session>:{name}"
+        return Source(f"{module.__name__}:{name}", given)
+    path = getattr(module, "__file__", None)
+    return Source(f"{Path(path).resolve() if path else '<session>'}:{name}", given)
 
 
-def make_env(problem: Problem, factory: Callable[..., Any] | None) -> Any:
-    """One copy of a user's environment. `factory` is the callable behind the task's name, if at hand."""
-    factory = factory or _find(problem.task)
+def file_of(name: str) -> Path | None:
+    where = name.rpartition(":")[0]
+    return Path(where) if where.endswith(".py") else None
+
+
+def local_code(name: str) -> dict[str, bytes]:
+    """The file behind file.py:callable, and those beside it that it imports, by relative path."""
+    file = file_of(name)
+    if file is None:
+        return {}
+    finder = ModuleFinder(path=[str(file.parent)])
+    finder.run_script(str(file))
+    paths = {Path(path) for module in finder.modules.values() if (path := getattr(module, "__file__", None))}
+    return {path.relative_to(file.parent).as_posix(): path.read_bytes() for path in sorted(paths)}
+
+
+def make_env(source: Source, arguments: dict[str, Any]) -> Any:
+    factory = find(source)
     try:
-        inspect.signature(factory).bind(**problem.env_args)
+        inspect.signature(factory).bind(**arguments)
     except TypeError as error:
-        raise InputError(f"{problem.task} cannot be made: {error}. Check --env-arg KEY=VALUE.") from None
-    return factory(**problem.env_args)
+        raise InputError(f"{source.name} cannot be made: {error}. Check --env-arg KEY=VALUE.") from None
+    return factory(**arguments)
 
 
-def _find(task: str) -> Callable[..., Any]:
-    where, _, name = task.rpartition(":")
+def find(source: Source) -> Callable[..., Any]:
+    if source.found:
+        return source.found
+    where, _, name = source.name.rpartition(":")
     if "<" in name or where == "<session>":
-        raise InputError(f"{task} cannot be imported by name. Give the environment again, with task=... or --task.")
+        raise InputError(f"{source.name} cannot be imported by name. Give it again, with --task, task= or costs=.")
     if not (where and all(part.isidentifier() for part in name.split("."))):
-        return lambda **arguments: _make_registered(task, arguments)
-    names = _run_file(Path(where)) if where.endswith(".py") else vars(_import(where))
+        return partial(_make_registered, source.name)
+    file = file_of(source.name)
+    names = _run_file(file) if file else vars(_import(where))
     first, *inner = name.split(".")
     if first not in names:
         raise unknown(f"name in {where}:", first, [key for key, value in names.items() if callable(value)])
@@ -69,18 +90,23 @@ def _find(task: str) -> Callable[..., Any]:
     for part in inner:
         found = getattr(found, part, None)
     if not callable(found):
-        raise InputError(f"{task} is not a class or function. Name one that makes the environment.")
+        raise InputError(f"{source.name} is not a class or function. Name one that makes the environment.")
     return found
 
 
-def _make_registered(task: str, arguments: dict[str, Any]) -> gymnasium.Env:
+def _make_registered(task: str, /, **arguments: Any) -> gymnasium.Env:
+    _search_too(Path.cwd())
     try:
-        # The checker would refuse a six-value step, and `Plant` makes its own checks.
-        return gymnasium.make(task, disable_env_checker=True, **arguments)
+        # Gymnasium's checker and time limit would refuse a six-value step. `Plant` does the work of both.
+        env = gymnasium.make(task, **{**arguments, "disable_env_checker": True, "max_episode_steps": -1})
     except (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv):
         raise unknown("task", task, [*DOMAINS, *gymnasium.registry], _FORMS) from None
     except (gymnasium.error.Error, TypeError, ValueError, ImportError) as error:
-        raise InputError(f"The task {task!r} cannot be made: {str(error).rstrip('.')}. {_FORMS}") from None
+        cause = str(error).partition(" was raised from")[0].rstrip(".")
+        raise InputError(f"The task {task!r} cannot be made: {cause}. {_FORMS}") from None
+    assert env.spec is not None
+    env.spec.max_episode_steps = arguments.get("max_episode_steps", gymnasium.spec(env.spec.id).max_episode_steps)
+    return env
 
 
 def _import(module: str) -> Any:
@@ -94,21 +120,24 @@ def _import(module: str) -> Any:
 def _run_file(file: Path) -> dict[str, Any]:
     if not file.is_file():
         raise InputError(f"There is no file {file}. {_FORMS}")
-    return _names_in(file, file.stat().st_mtime_ns)
+    script = sys.modules["__main__"]
+    if Path(getattr(script, "__file__", "")).resolve() == file:
+        return vars(script)
+    return _names_in(file, file.read_bytes())
 
 
 @cache
-def _names_in(file: Path, version: int) -> dict[str, Any]:
+def _names_in(file: Path, code: bytes) -> dict[str, Any]:
     _search_too(file.parent)
+    module = ModuleType(f"leeway_task_{file.stem}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module  # Dataclasses look their module up.
     token = _loading.set(file)
     try:
-        spec = importlib.util.spec_from_file_location(f"leeway_task_{file.stem}", file)
-        assert spec is not None and spec.loader is not None
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        return vars(module)
+        exec(compile(code, file, "exec", dont_inherit=True), vars(module))
     finally:
         _loading.reset(token)
+    return vars(module)
 
 
 def _search_too(folder: Path) -> None:

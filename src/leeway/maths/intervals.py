@@ -23,3 +23,8 @@ def exact_binomial(events: int, trials: int) -> Interval:
     """The Clopper-Pearson interval."""
     low, high = stats.binomtest(events, trials).proportion_ci(method="exact")
     return Interval(events / trials, float(low), float(high))
+
+
+def resampling_weights(count: int, rng: np.random.Generator) -> np.ndarray:
+    """A row for each bootstrap resample: the share of it that each of `count` samples makes up."""
+    return rng.multinomial(count, np.full(count, 1 / count), size=1_000) / count

@@ -22,7 +22,7 @@ Tensors = dict[str, np.ndarray]
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` once it is safely on disk."""
-    scratch = path.with_name(f".{path.name}.part")
+    scratch = path.with_name(f".part.{path.name}")
     try:
         yield scratch
         with scratch.open("rb+") as file:
@@ -55,6 +55,14 @@ def check_format(path: Path, record: Mapping[str, Any]) -> None:
         raise InputError(
             f"{path} is in format {record['format']}, and this Leeway reads up to {FORMAT}. Upgrade Leeway."
         )
+
+
+def make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another --out.") from None
+    return folder
 
 
 def write_text(path: Path, text: str) -> None:

@@ -46,9 +46,8 @@ def load(path: str | Path) -> Run:
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
     """Make `folder` if need be, and hold it against other processes. A process that dies lets go."""
-    lock = filelock.FileLock(folder / ".lock", blocking=False)
+    lock = filelock.FileLock(files.make_folder(folder) / ".lock", blocking=False)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except filelock.Timeout:
         raise InputError(f"Another process is writing {folder}. Wait for it, or stop it.") from None
@@ -60,6 +59,11 @@ def sole_writer(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def short_name(problem: Problem, settings: Settings) -> str:
+    task = re.sub(r"[^\w.-]+", "-", problem.task.rpartition(":")[2]).strip("-.")
+    return f"{task}-{settings.algo}-seed{settings.seed}"
+
+
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
@@ -68,12 +72,12 @@ class RunFolder:
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.policy = self.path / "policy.safetensors"
         self.result = self.path / "result.json"
+        self.files = (self.setup, self.metrics, self.checkpoint, self.policy, self.result)  # In the order written.
 
     @classmethod
     def unused(cls, problem: Problem, settings: Settings) -> "RunFolder":
         """A new folder under runs/, named after the run."""
-        task = re.sub(r"[^\w.-]+", "-", problem.task.rpartition(":")[2]).strip("-.")
-        name = f"{task}-{settings.algo}-seed{settings.seed}"
+        name = short_name(problem, settings)
         paths = (Path("runs", f"{name}-{copy}" if copy > 1 else name) for copy in itertools.count(1))
         return cls(next(path for path in paths if not path.exists()))
 
@@ -83,7 +87,7 @@ class RunFolder:
                 f"{self.path} already holds a run, and training never overwrites one. "
                 f"Choose another --out, or continue it with `leeway resume {self.path}`."
             )
-        for file in (self.metrics, self.checkpoint, self.policy, self.result):
+        for file in self.files:
             if file.exists():
                 raise InputError(f"{self.path} already holds a {file.name}. Choose another --out.")
 

@@ -1,7 +1,7 @@
 """`leeway.train`, `leeway.resume` and `leeway.evaluate`."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,13 +9,16 @@ from typing import Any
 
 from leeway.core.errors import InputError
 from leeway.core.limits import Prices
+from leeway.core.policy import Controller, Policy
+from leeway.core.problem import Problem
 from leeway.core.progress import Callback
 from leeway.core.settings import Settings, checked_number
-from leeway.envs.tasks import Task, TaskLike
+from leeway.envs.tasks import CostFunctions, Task, TaskLike
 from leeway.storage.files import write_json
 from leeway.storage.run_folder import Run, RunFolder, load, sole_writer
 from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
+from leeway.training.sizes import replay_capacity
 from leeway.training.verdict import episodes_needed, judge
 
 
@@ -25,6 +28,7 @@ def train(
     limits: Mapping[str, str] | None = None,
     bounds: Mapping[str, str] | None = None,
     prices: Prices = None,
+    costs: CostFunctions | None = None,
     safety: float | None = None,
     env_args: Mapping[str, Any] | None = None,
     max_episode_steps: int | None = None,
@@ -35,11 +39,12 @@ def train(
     """Train a policy within `limits`, judge it on fresh episodes, and save both in `out`.
 
     Args:
-        task: A built-in task, a Gymnasium id, "file.py:callable", "module:callable", or a class or
-            function that makes a Gymnasium environment.
+        task: A built-in task, a Gymnasium id, "file.py:callable", "module:callable", a class or
+            function that makes a Gymnasium, vector or dm_env environment, or a vector environment.
         limits: For each cost in `info`, its limit: `{"fuel": "25/episode"}`.
         bounds: For each measured signal in `info`, its range: `{"temperature": "..80"}`.
         prices: The return that a unit of excess is worth, by limit or as one number for all.
+        costs: Costs or signals that `info` lacks, each a function of (observation, action, next_observation, info).
         safety: From 0 to 1; smaller tightens a built-in task's constraints.
         env_args: Keyword arguments for the environment.
         max_episode_steps: Cut episodes at this length.
@@ -53,14 +58,15 @@ def train(
         limits=limits,
         bounds=bounds,
         prices=prices,
+        costs=costs,
         safety=safety,
         env_args=env_args,
         max_episode_steps=max_episode_steps,
         unconstrained=chosen.unconstrained,
     )
-    return start(
-        defined, chosen, RunFolder.unused(defined.problem, chosen) if out is None else RunFolder(out), callback
-    )
+    folder = RunFolder.unused(defined.problem, chosen) if out is None else RunFolder(out)
+    folder.check_free()
+    return _train(defined, chosen, folder, callback, resuming=False)
 
 
 def resume(
@@ -68,12 +74,13 @@ def resume(
     *,
     steps: int | None = None,
     task: TaskLike | None = None,
+    costs: CostFunctions | None = None,
     env_args: Mapping[str, Any] | None = None,
     callback: Callback | None = None,
 ) -> Run:
     """Carry on from a run's checkpoint, to its own budget or to a larger total of `steps`.
 
-    `task` and `env_args` are needed only if the run could not save them, or the environment has moved.
+    `task`, `costs` and `env_args` are needed only if the run could not save them, or the environment has moved.
     """
     folder = RunFolder(run)
     problem, settings = folder.read_setup()
@@ -85,7 +92,9 @@ def resume(
             return load(folder.path)
         if not folder.checkpoint.exists():
             raise InputError(f"{folder.path} kept no checkpoint, so it cannot be extended. Train it afresh.")
-    return _train(Task.of_run(problem, task, env_args=env_args), longer, folder, callback, resuming=True)
+    return _train(
+        Task.of_run(problem, task=task, costs=costs, env_args=env_args), longer, folder, callback, resuming=True
+    )
 
 
 def evaluate(
@@ -93,7 +102,9 @@ def evaluate(
     *,
     episodes: int | None = None,
     seed: int | None = None,
+    controller: Callable[[Any], Any] | None = None,
     task: TaskLike | None = None,
+    costs: CostFunctions | None = None,
     safety: float | None = None,
     env_args: Mapping[str, Any] | None = None,
     max_episode_steps: int | None = None,
@@ -101,61 +112,61 @@ def evaluate(
     """Judge a run's policy on fresh episodes, and return the shape of result.json. Nothing is written.
 
     `task`, `safety`, `env_args` and `max_episode_steps` change the plant from the one it trained on.
+    `controller`, a function from an observation to an action with no memory, is judged in the policy's place.
     """
     run = run if isinstance(run, Run) else load(run)
     if episodes is not None:
         run = replace(run, settings=run.settings.changed(episodes=episodes))
     seed = run.settings.seed if seed is None else checked_number("seed", seed, int, 0)
-    plant = Task.of_run(run.problem, task, safety=safety, env_args=env_args, max_episode_steps=max_episode_steps)
-    return _judge(run, plant, seed)
+    plant = Task.of_run(
+        run.problem, task=task, costs=costs, safety=safety, env_args=env_args, max_episode_steps=max_episode_steps
+    )
+    if controller is None:
+        return _judge(run, run.policy, plant.tried_out(), seed)
+    return {**_judge(run, Controller(controller, run.policy.spaces), plant.tried_out(), seed), "policy": "controller"}
 
 
-def check_request(task: Task, settings: Settings) -> None:
-    if not (task.problem.limits or settings.unconstrained or settings.algo == "d4pg"):
+def check_request(problem: Problem, settings: Settings, transition_width: int) -> None:
+    if not (problem.limits or settings.unconstrained or settings.algo == "d4pg"):
         raise InputError(
             f"{settings.algo} exists to meet limits, and none was given. "
             "Add --limit NAME=AMOUNT/UNIT, or --unconstrained to train without one."
         )
+    replay_capacity(settings, transition_width, settings.envs)
 
 
-def start(task: Task, settings: Settings, folder: RunFolder, callback: Callback | None = None) -> Run:
-    """`train`, for a request that has already been read."""
-    folder.check_free()
-    return _train(task, settings, folder, callback, resuming=False)
+def carry_on(task: Task, settings: Settings, folder: RunFolder, callback: Callback | None = None) -> None:
+    """Finish the run in `folder`, from its checkpoint or else from the start."""
+    if not folder.result.exists():
+        _train(task, settings, folder, callback, resuming=True)
 
 
 def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback | None, resuming: bool) -> Run:
-    task.try_out()
-    check_request(task, settings)
+    task = task.tried_out()
+    check_request(task.problem, settings, task.transition_width)
     started = time.perf_counter()
     # Only training needs JAX, which is slow to import.
     from leeway.training.replay_loop import ReplayLoop
     from leeway.training.session import Session
 
-    # A resume that has to start its episodes afresh must not repeat the first sitting's.
-    sitting = (
-        len(folder.metrics.read_bytes().splitlines()) if folder.checkpoint.exists() and folder.metrics.exists() else 0
-    )
-    with closing(task.open(settings.envs, Stream.TRAINING_EPISODES.of(settings.seed, sitting))) as envs:
-        loop = ReplayLoop(envs, task.problem.limits, settings)
-        session = Session(loop, folder, started)
-        with sole_writer(folder.path):
-            if resuming:
-                session.restore()
-                folder.result.unlink(missing_ok=True)
-            else:
-                folder.check_free()  # Another process may have got here first.
-            folder.write_setup(task.problem, settings, loop.device)
+    with sole_writer(folder.path):
+        if not resuming:
+            folder.check_free()  # Another process may have got here first.
+        with closing(task.open(settings.envs, Stream.TRAINING_EPISODES.of(settings.seed))) as envs:
+            session = Session(ReplayLoop(envs, task.problem.limits, settings), folder, started)
+            session.restore()
+            folder.result.unlink(missing_ok=True)
+            folder.write_setup(task.problem, settings, session.loop.device)
             session.run(callback)
-            session.ship_best(task, episodes_needed(task.problem.limits))
-            run = replace(load(folder.path), problem=task.problem)
-            result = _judge(run, task, settings.seed)
-            write_json(folder.result, result)
+        session.ship_best(task, episodes_needed(task.problem.limits))
+        run = replace(load(folder.path), problem=task.problem)
+        result = _judge(run, run.policy, task, settings.seed)
+        write_json(folder.result, result)
     return replace(run, result=result)
 
 
-def _judge(run: Run, task: Task, seed: int) -> dict[str, Any]:
+def _judge(run: Run, policy: Policy | Controller, task: Task, seed: int) -> dict[str, Any]:
     count = run.settings.episodes or episodes_needed(task.problem.limits)
     with closing(open_for(task, count, Stream.EVALUATION_EPISODES.of(seed))) as envs:
-        episodes = play(envs, run.policy, task.problem.limits, count)
+        episodes = play(envs, policy, task.problem.limits, count)
     return {**judge(task.problem, run.settings, run.origin, episodes), "evaluation_seed": seed}

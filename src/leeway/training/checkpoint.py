@@ -15,8 +15,8 @@ _ENVS = "envs."
 def save(path: Path, loop: ReplayLoop, record: dict[str, Any], with_envs: bool) -> None:
     """`with_envs` is false when the environments broke off in mid-step."""
     tensors = {_name(where): leaf for where, leaf in jax.tree.leaves_with_path(loop.snapshot())}
-    envs = loop.envs.snapshot() if with_envs else None
-    tensors |= {_ENVS + name: array for name, array in (envs or {}).items()}
+    envs = loop.envs.snapshot() if with_envs else {}
+    tensors |= {_ENVS + name: array for name, array in envs.items()}
     write_tensors(path, tensors, {**record, "steps": loop.steps, "rng": loop.rng.bit_generator.state})
 
 

@@ -55,11 +55,15 @@ class Tally:
         sizes += np.abs(cost)
         lengths += outcome.valid
 
+    def costs(self) -> np.ndarray:
+        """J_C of each episode so far."""
+        _, lengths, costs, sizes = self.totals
+        costs = np.where(self._units == "step", costs / np.maximum(lengths, 1)[:, None], costs)
+        return np.where(self._units == "chance", sizes > 0, costs)
+
     def finish(self, which: np.ndarray, outcome: Outcome) -> Episodes:
         """Close the episodes that `outcome` ended in the copies `which`."""
-        returns, lengths, costs, sizes = (total[which] for total in self.totals)
-        costs = np.where(self._units == "step", costs / np.maximum(lengths, 1)[:, None], costs)
-        costs = np.where(self._units == "chance", sizes > 0, costs)
+        returns, lengths, costs, sizes = (total[which] for total in self.totals._replace(costs=self.costs()))
         for total in self.totals:
             total[which] = 0
         return Episodes(returns, lengths, costs, sizes, outcome.terminated[which], ~outcome.valid[which])

@@ -7,7 +7,7 @@ import numpy as np
 from leeway.core.errors import InputError
 from leeway.core.limits import Limit
 from leeway.core.machine import usable_cores
-from leeway.core.policy import Policy
+from leeway.core.policy import Controller, Policy
 from leeway.envs.batched import Envs
 from leeway.envs.tasks import Task
 from leeway.training.episodes import Episodes, Tally
@@ -22,12 +22,16 @@ def open_for(task: Task, episodes: int, seed: np.random.SeedSequence) -> Envs:
     return task.open(-(-episodes // rounds), seed, threads=usable_cores())
 
 
-def play(envs: Envs, policy: Policy, limits: Sequence[Limit], episodes: int) -> Episodes:
+def check_spaces(envs: Envs, policy: Policy | Controller) -> None:
     if envs.spaces.to_record() != policy.spaces.to_record():
         raise InputError(
             f"The environment's spaces, {envs.spaces.observations} and {envs.spaces.actions}, are not those "
             "that the policy was trained on. Use the same shapes and action range."
         )
+
+
+def play(envs: Envs, policy: Policy | Controller, limits: Sequence[Limit], episodes: int) -> Episodes:
+    check_spaces(envs, policy)
     # Each copy owes a fixed number. Taking the first to finish would favour short episodes.
     owed = np.bincount(np.arange(episodes) % envs.count, minlength=envs.count)
     tally, finished = Tally(limits, envs.count), []

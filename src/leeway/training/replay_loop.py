@@ -7,8 +7,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from leeway.agents import off_policy, replay
-from leeway.core.errors import InputError, RunError
+from leeway.agents import off_policy
+from leeway.core.errors import RunError
 from leeway.core.limits import Limit
 from leeway.core.policy import Policy
 from leeway.core.settings import Settings
@@ -19,8 +19,8 @@ from leeway.training.episodes import Episodes, Tally, Totals
 from leeway.training.history import History
 from leeway.training.ledger import Ledger
 from leeway.training.seeds import Stream
+from leeway.training.sizes import replay_capacity
 
-MAX_REPLAY_BYTES = 8 * 10**9
 _QUIET_EVERY = 4
 _act = jax.jit(off_policy.act)
 
@@ -61,7 +61,7 @@ class ReplayLoop:
         spaces = envs.spaces
         weights_rng = np.random.default_rng(Stream.WEIGHTS.of(settings.seed))
         weights = self.algorithm.learner.draw_weights(weights_rng, spaces.width, spaces.action_width)
-        capacity = _replay_capacity(settings, replay.row_width(spaces.width, spaces.action_width, len(limits)))
+        capacity = replay_capacity(settings, spaces.transition_width(len(limits)), count)
         init = jax.jit(self.algorithm.init, static_argnames="capacity")
         self.state = init(weights, self._pending, capacity=capacity)
         self._draws_shape = int(envs.count / settings.steps_per_update) + 1, self.algorithm.draws_per_update
@@ -71,7 +71,7 @@ class ReplayLoop:
     def advance(self) -> None:
         """Step every copy once."""
         action = self._choose_actions()
-        before, self.steps = self.steps, self.steps + self.envs.count
+        before = self.steps - int(self._pending.outcome.valid.sum())
         updates = np.int32(self._updates_due(self.steps) - self._updates_due(before))
         # NumPy draws these several times faster than JAX does on a CPU.
         draws = self.rng.integers(2**31, size=self._draws_shape, dtype=np.int32)
@@ -79,6 +79,7 @@ class ReplayLoop:
         self.state = self._learn(self.state, self._pending, self._feedback, draws, updates)
 
         outcome = self.envs.step(self.envs.spaces.to_actions(action))
+        self.steps += int(outcome.valid.sum())
         self._tally.add(outcome)
         ended = outcome.terminated | outcome.truncated
         over = ended | (self._tally.totals.lengths == self._cut_at)
@@ -107,6 +108,8 @@ class ReplayLoop:
         )
         if not np.isfinite(diagnostics.critic_loss):
             raise _not_finite("critic's loss", self.steps)
+        if not all(np.isfinite(array).all() for array in jax.tree.leaves(self.policy().actor)):
+            raise _not_finite("actor", self.steps)
         step_sizes = self.algorithm.agent.rule.step_size(multipliers, self._feedback.scale)
         return {
             "episodes": int(self.ledger.finished),
@@ -129,7 +132,7 @@ class ReplayLoop:
         )
 
     def restore(self, snapshot: Snapshot, steps: int, envs: dict[str, np.ndarray]) -> None:
-        """With nothing saved of the environments, the episodes that this loop has just begun stand."""
+        """With nothing saved of the environments, new episodes start."""
         saved = snapshot.device.replay
         rows: Any = np.zeros(self.state.replay.rows.shape, np.float32)
         rows[: len(saved.rows)] = saved.rows
@@ -139,11 +142,15 @@ class ReplayLoop:
         if envs:
             self.envs.restore(envs)
             _, self._pending, self._observation, self._tally.totals, self._cut_at, *_ = snapshot
+        else:
+            self.envs.seed(Stream.TRAINING_EPISODES.of(self.settings.seed, steps).generate_state(self.envs.count))
+            self._observation = self.envs.reset(np.ones(self.envs.count, bool)).astype(np.float32)
 
     def _choose_actions(self) -> np.ndarray:
         action = np.asarray(_act(self.state.agent.learner.actor, self.state.moments, self._observation))
         if not np.isfinite(action).all():
-            raise _not_finite("actor's output", self.steps)
+            self.metrics()  # It names the cause, if the loss shows it.
+            raise _not_finite("action", self.steps)
         if self.steps < self.settings.warmup_steps:
             explored = self.rng.uniform(-1, 1, action.shape)
         else:
@@ -160,18 +167,6 @@ class ReplayLoop:
 
     def _refresh_feedback(self) -> None:
         self._feedback = self.ledger.feedback(self.limits, self.settings.recent_episodes, self.settings.raw_gains)
-
-
-def _replay_capacity(settings: Settings, row_width: int) -> int:
-    """Rounded up to a power of two, so that runs of similar length share compiled code."""
-    most = MAX_REPLAY_BYTES // (4 * row_width)
-    needed = min(settings.replay_size, settings.steps + settings.envs)
-    if needed > most:
-        raise InputError(
-            f"The replay would take {needed * 4 * row_width / 1e9:.1f} GB, and the most is "
-            f"{MAX_REPLAY_BYTES / 1e9:g} GB. Give --replay-size {most} or less."
-        )
-    return min(settings.replay_size, most, max(2**16, 1 << needed.bit_length()))
 
 
 def _for_device(observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> Transition:

@@ -14,7 +14,7 @@ from leeway.training.episodes import Episodes
 from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
 
-_SHARE_OF_TRAINING = 0.15
+SHARE_OF_TRAINING = 0.15
 _STANDARD_ERRORS = 2.0
 
 
@@ -48,7 +48,7 @@ def select(
     They all play the same episodes, which are neither training's nor the verdict's.
     """
     rounds = math.ceil(math.log2(len(candidates)))
-    affordable = _SHARE_OF_TRAINING * candidates[-1].steps / episode_length
+    affordable = SHARE_OF_TRAINING * candidates[-1].steps / episode_length
     played = {entrant.steps: Episodes.none(len(contest.limits)) for entrant in candidates}
     left = list(reversed(candidates))  # Ties go to the later policy.
     for round_ in range(rounds):
@@ -56,7 +56,7 @@ def select(
         seeds = Stream.SELECTION_EPISODES.of(seed, round_)
         with closing(open_for(task, count, seeds)) as envs:
             for entrant in left:
-                envs.seed(seeds)
+                envs.seed(seeds.generate_state(envs.count))
                 fresh = play(envs, entrant.policy, contest.limits, count)
                 played[entrant.steps] = Episodes.joined([played[entrant.steps], fresh])
         left.sort(key=lambda entrant: contest.rank(played[entrant.steps]), reverse=True)

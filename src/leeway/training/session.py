@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from contextlib import suppress
 
 from leeway.core.errors import RunError
 from leeway.core.policy import Policy
@@ -73,16 +74,15 @@ class Session:
 
     def _advance(self, callback: Callback | None) -> None:
         loop, settings = self.loop, self.loop.settings
-        between_steps = False
+        before, between_steps = loop.steps, False
         try:
             loop.advance()
             between_steps = True
-            if loop.steps % settings.log_every < settings.envs or loop.steps >= settings.steps:
+            if loop.steps // settings.log_every > before // settings.log_every or loop.steps >= settings.steps:
                 self._log(callback)
-        except RunError:
-            raise  # The learner or the disk is at fault, so the last checkpoint is the one to keep.
         except Exception:
-            self._save(with_envs=between_steps)
+            with suppress(RunError):  # If the learner or the disk is at fault, the last checkpoint stands.
+                self._save(with_envs=between_steps)
             raise
 
     def _log(self, callback: Callback | None) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from leeway.core.limits import Limit
 from leeway.core.problem import Problem
 from leeway.core.settings import Settings
+from leeway.core.wording import mean_is_no_cap
 from leeway.maths.intervals import Interval, bootstrap_mean, exact_binomial
 from leeway.storage.policy_file import Origin
 from leeway.training.episodes import Episodes
@@ -88,10 +89,7 @@ def _notes(limit: Limit, entry: dict[str, Any], sizes: np.ndarray, episodes: Epi
             notes.append(f"Even with no cost at all, it takes {clean:,} episodes to prove this limit.")
     is_count = (sizes == sizes.round()).all() and (sizes <= episodes.lengths).all()
     if limit.unit == "step" and not is_count:
-        notes.append(
-            f"This limits the mean of {limit.name} over an episode; single steps may go far higher. "
-            f"For a cap, use --bound {limit.name}=..HIGH with a limit on the share of steps past it."
-        )
+        notes.append(mean_is_no_cap(limit.name))
     cap = settings.max_multiplier
     if cap is not None and entry["verdict"] != "met" and entry["multiplier"] >= cap * (1 - 1e-6):
         notes.append(f"The multiplier is at its cap of {cap:g} (--max-multiplier).")

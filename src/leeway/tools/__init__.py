@@ -1,0 +1,1 @@
+"""What is built on training: sweeps, frontiers, reports, checks, exports and videos."""
