@@ -1,4 +1,8 @@
 import os
+import subprocess
+import sys
+import time
+import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -40,3 +44,23 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+def start_leeway(*arguments):
+    command = [sys.executable, "-m", "leeway", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def write_sweep(text, name="sweep.toml"):
+    """A sweep file of tiny runs, with `text` added."""
+    settings = {"steps": 640, "episodes": 4, **TINY}
+    given = tomllib.loads(text)
+    Path(name).write_text("".join(f"{key} = {value!r}\n" for key, value in settings.items() if key not in given) + text)
+    return name

@@ -12,6 +12,7 @@ from leeway.agents.replay import Batch
 from leeway.core.settings import Settings
 from leeway.core.transition import Outcome, Transition
 from leeway.maths import multipliers
+from leeway.maths.multipliers import Signal
 
 SMALL = Settings.of(actor_layers="8,8", critic_layers="8,8", atoms=11, learning_rate=0.02)
 
@@ -39,7 +40,7 @@ def warmed_up(agent, rng):
     state, update = agent.init(weights, 2), jax.jit(agent.update)
     state = state._replace(learner=agent.learner.fit_support(state.learner, random_batch(rng), jnp.ones(2)))
     for _ in range(10):
-        state, _ = update(state, random_batch(rng), random_batch(rng), jnp.array([0.3, 0.2]), jnp.ones(2))
+        state, _ = update(state, random_batch(rng), random_batch(rng), Signal(jnp.array([0.3, 0.2])))
     return state
 
 
@@ -68,7 +69,7 @@ def linear_metal(theta, lam, training, validation, excess):
     agent = Lagrangian(LinearCritic(), multipliers.gradient(0.1), optax.sgd(1.0))
     state = agent.init(jnp.array(theta), 1)
     state = state._replace(multipliers=state.multipliers._replace(value=jnp.array([lam])))
-    return meta_gradient_of(agent, state, training, validation, jnp.array([excess]), jnp.ones(1))
+    return meta_gradient_of(agent, state, training, validation, Signal(jnp.array([excess])))
 
 
 def test_metal_on_a_worked_example():
@@ -94,17 +95,12 @@ def test_metal_on_d4pg_equals_finite_differences_and_needs_the_path_through_the_
     rng, learner, rule = np.random.default_rng(0), d4pg.D4PG(SMALL), multipliers.gradient(0.1)
     agent = Lagrangian(learner, rule, optax.sgd(1.0))
     state = warmed_up(agent, rng)
-    inputs = training, validation, excess, _ = (
-        random_batch(rng),
-        random_batch(rng),
-        jnp.array([0.4, -0.3]),
-        jnp.ones(2),
-    )
+    inputs = training, validation, signal = random_batch(rng), random_batch(rng), Signal(jnp.array([0.4, -0.3]))
     gradient, updated = meta_gradient_of(agent, state, *inputs)
 
     @jax.jit
     def outer_losses(shift):
-        lam = state.multipliers.value + 0.1 * jnp.exp(state.multipliers.log_rate + shift) * excess
+        lam = state.multipliers.value + 0.1 * jnp.exp(state.multipliers.log_rate + shift) * signal.excess
         critics = learner.update(state.learner, training, lam)[0], updated.learner
         return jnp.array([learner.squared_td_error(state.learner, after, validation, lam) for after in critics])
 
@@ -153,7 +149,7 @@ def test_replay_keeps_episodes_apart_and_drops_steps_that_did_not_happen():
         number = np.full((1, 1), float(time))
         flags = [np.array([flag]) for flag in (ending == "terminated", ending == "truncated", ending != "diverged")]
         reward = np.array([np.nan if ending == "diverged" else 1.0])
-        return Transition(number, -number, Outcome(number + 0.5, reward, 10 * reward[None], *flags))
+        return Transition(number, -number, Outcome(number + 0.5, reward, 10 * reward[None], number, *flags))
 
     store = replay.init(8, 2, step(0))
     for time, ending in enumerate(["", "terminated", "", "truncated", "", "diverged", "", ""]):

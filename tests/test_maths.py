@@ -65,16 +65,16 @@ def test_moments_equal_numpys_far_from_zero():
     assert_allclose(moments.variance, rows.var(0), rtol=1e-2)
 
 
-def values_under(rule, excesses):
+def values_under(rule, excesses, **signal):
     state, values = rule.init(len(excesses[0])), []
     for excess in excesses:
-        state = rule.update(state, jnp.array(excess), jnp.ones(len(excess)))
+        state = rule.update(state, multipliers.Signal(jnp.array(excess), **signal))
         values.append(state.value)
     return np.array(values)
 
 
 def test_the_gradient_rule_rises_with_a_violation_and_stops_at_zero_and_its_cap():
-    values = values_under(multipliers.gradient(0.1, cap=0.1), [[0.3, -0.3]] * 4)
+    values = values_under(multipliers.gradient(0.1), [[0.3, -0.3]] * 4, cap=0.1)
     assert_allclose(values, [[0.03, 0], [0.06, 0], [0.09, 0], [0.1, 0]], atol=1e-7)
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from leeway.core.policy import Policy
     from leeway.core.progress import Progress
     from leeway.core.settings import Settings
-    from leeway.envs.tasks import make
+    from leeway.envs.built_in import make
     from leeway.storage.run_folder import Run, load
     from leeway.tools.check import check
     from leeway.tools.export import export
@@ -46,7 +46,7 @@ _HOMES = {
     "core.policy": ["Policy"],
     "core.progress": ["Progress"],
     "core.settings": ["Settings"],
-    "envs.tasks": ["make"],
+    "envs.built_in": ["make"],
     "storage.run_folder": ["Run", "load"],
     "tools.check": ["check"],
     "tools.export": ["export"],

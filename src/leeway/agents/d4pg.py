@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from leeway.agents import stochastic
 from leeway.agents.networks import init_network, matmul
 from leeway.agents.replay import Batch
 from leeway.core.network import Network
@@ -44,6 +45,7 @@ class State(NamedTuple):
     actor_optimiser: optax.OptState
     critic_optimiser: optax.OptState
     updates: jax.Array
+    log_temperature: jax.Array  # The weight on a stochastic actor's entropy.
 
 
 class Diagnostics(NamedTuple):
@@ -57,7 +59,7 @@ def penalised(batch: Batch, multipliers: jax.Array) -> jax.Array:
 
 def target_distribution(state: State, batch: Batch, multipliers: jax.Array) -> tuple[jax.Array, jax.Array]:
     """Each sample's possible returns and their probabilities. The returns are live in `multipliers`."""
-    next_action = jnp.tanh(state.target_actor(batch.next_observation))
+    next_action = jnp.tanh(state.target_actor(batch.next_observation)[:, : batch.action.shape[1]])
     probabilities = jax.nn.softmax(state.target_critic.logits(batch.next_observation, next_action))
     returns = penalised(batch, multipliers)[:, None] + batch.discount[:, None] * state.target_critic.atoms
     return returns, probabilities
@@ -71,7 +73,20 @@ def critic_loss(network: Network, support: Support, batch: Batch, target: jax.Ar
 def actor_loss(actor: Network, critic: Critic, observation: jax.Array) -> jax.Array:
     """Its gradient moves each action along dQ/da, clipped to length 1."""
     drive = actor(observation, matmul)
-    action = jnp.tanh(drive)
+    return _ascent(critic, observation, drive, jnp.tanh(drive))
+
+
+def stochastic_actor_loss(
+    actor: Network, critic: Critic, observation: jax.Array, noise: jax.Array, temperature: jax.Array
+) -> tuple[jax.Array, jax.Array]:
+    """The same for sampled actions, with a bonus for their entropy, which is also returned."""
+    drive, spread = stochastic.split(actor(observation, matmul))
+    sampled = drive + spread * noise
+    entropy = stochastic.entropy(sampled, spread)
+    return _ascent(critic, observation, drive, jnp.tanh(sampled)) - temperature * entropy, entropy
+
+
+def _ascent(critic: Critic, observation: jax.Array, drive: jax.Array, action: jax.Array) -> jax.Array:
     slope = jax.grad(lambda chosen: critic.value(observation, chosen).sum())(jax.lax.stop_gradient(action))
     slope *= _NOMINAL_VALUE_SPAN / (critic.atoms[-1] - critic.atoms[0])
     slope /= jnp.maximum(1, jnp.linalg.norm(slope, axis=-1, keepdims=True))
@@ -81,6 +96,7 @@ def actor_loss(actor: Network, critic: Critic, observation: jax.Array) -> jax.Ar
 @dataclass(frozen=True)
 class D4PG:
     settings: Settings
+    learns_noise: bool = False
 
     @property
     def optimiser(self) -> optax.GradientTransformation:
@@ -91,14 +107,15 @@ class D4PG:
 
     def draw_weights(self, rng: np.random.Generator, observed: int, acted: int) -> tuple[Network, Network]:
         """The actor's and the critic's first weights."""
-        actor = [observed, *widths(self.settings.actor_layers), acted]
+        actor = [observed, *widths(self.settings.actor_layers), acted * (1 + self.learns_noise)]
         critic = [observed + acted, *widths(self.settings.critic_layers), self.settings.atoms]
         return init_network(rng, actor, last_scale=0.02), init_network(rng, critic, last_scale=0.1)
 
     def init(self, weights: tuple[Network, Network]) -> State:
         actor, critic = weights[0], Critic(weights[1], Support(jnp.zeros(()), jnp.ones(())))
         optimisers = map(self.optimiser.init, weights)
-        return State(actor, critic, actor, critic, *optimisers, jnp.zeros((), jnp.int32))  # type: ignore[call-arg]
+        counters = jnp.zeros((), jnp.int32), jnp.zeros(()) + stochastic.FIRST_LOG_TEMPERATURE
+        return State(actor, critic, actor, critic, *optimisers, *counters)  # type: ignore[call-arg]
 
     def fit_support(self, state: State, batch: Batch, multipliers: jax.Array) -> State:
         """Apart from `update`, so that a meta-gradient sees fixed atoms."""
@@ -113,7 +130,7 @@ class D4PG:
         atoms = state.critic.atoms
         target = jax.vmap(project, (0, 0, None))(returns, probabilities, atoms)
         loss, critic_gradient = jax.value_and_grad(critic_loss)(*state.critic, batch, target)
-        actor_gradient = jax.grad(actor_loss)(state.actor, state.critic, batch.observation)
+        actor_gradient, log_temperature = self._actor_gradient(state, batch)
 
         network, critic_optimiser = self._descend(state.critic.network, critic_gradient, state.critic_optimiser)
         actor, actor_optimiser = self._descend(state.actor, actor_gradient, state.actor_optimiser)
@@ -123,7 +140,9 @@ class D4PG:
             (actor, critic), (state.target_actor, state.target_critic), rate
         )
         clipped = jnp.where((returns < atoms[0]) | (returns > atoms[-1]), probabilities, 0).sum(-1).mean()
-        state = State(actor, critic, target_actor, target_critic, actor_optimiser, critic_optimiser, updates)
+        state = State(
+            actor, critic, target_actor, target_critic, actor_optimiser, critic_optimiser, updates, log_temperature
+        )
         return state, Diagnostics(loss, clipped)
 
     def squared_td_error(self, before: State, after: State, batch: Batch, multipliers: jax.Array) -> jax.Array:
@@ -131,6 +150,16 @@ class D4PG:
         returns, probabilities = target_distribution(before, batch, multipliers)
         errors = (returns * probabilities).sum(-1) - after.critic.value(batch.observation, batch.action)
         return jnp.mean(errors**2)
+
+    def _actor_gradient(self, state: State, batch: Batch) -> tuple[Network, jax.Array]:
+        """With the next log temperature."""
+        if not self.learns_noise:
+            return jax.grad(actor_loss)(state.actor, state.critic, batch.observation), state.log_temperature
+        noise, temperature = stochastic.unit_noise(state.updates, *batch.action.shape), jnp.exp(state.log_temperature)
+        gradient, entropy = jax.grad(stochastic_actor_loss, has_aux=True)(
+            state.actor, state.critic, batch.observation, noise, temperature
+        )
+        return gradient, stochastic.tuned(state.log_temperature, entropy, state.updates)
 
     def _descend(
         self, network: Network, gradient: Network, optimiser: optax.OptState

@@ -8,7 +8,7 @@ import optax
 
 from leeway.agents.replay import Batch
 from leeway.maths.meta import meta_gradient
-from leeway.maths.multipliers import Multipliers, Rule
+from leeway.maths.multipliers import Multipliers, Rule, Signal
 
 
 class Learner(Protocol):
@@ -38,13 +38,11 @@ class Lagrangian:
         meta_state = self.meta_optimiser.init(multipliers.log_rate) if self.meta_optimiser else ()
         return State(self.learner.init(weights), multipliers, meta_state)
 
-    def update(
-        self, state: State, training: Batch, validation: Batch, excess: jax.Array, scale: jax.Array
-    ) -> tuple[State, Any]:
+    def update(self, state: State, training: Batch, validation: Batch, signal: Signal) -> tuple[State, Any]:
         """Step the multipliers, then the learner. Only MetaL reads `validation`."""
 
         def inner_update(log_rate: jax.Array) -> tuple[State, Any]:
-            multipliers = self.rule.update(state.multipliers._replace(log_rate=log_rate), excess, scale)
+            multipliers = self.rule.update(state.multipliers._replace(log_rate=log_rate), signal)
             learner, diagnostics = self.learner.update(state.learner, training, multipliers.value)
             return state._replace(learner=learner, multipliers=multipliers), diagnostics
 

@@ -7,43 +7,50 @@ import jax
 import jax.numpy as jnp
 
 from leeway.agents import d4pg, lagrangian, replay
-from leeway.core.network import Actor, Network, Scaler
+from leeway.core.network import Actor, Layer, Network, Scaler
 from leeway.core.transition import Transition
+from leeway.maths.grading import Grader
 from leeway.maths.moments import Moments
+from leeway.maths.multipliers import Signal
 
 
 class Feedback(NamedTuple):
     """What finished episodes tell the multipliers."""
 
-    excess: Any  # J_C - beta, a row for each recent episode.
+    signal: Signal  # Its excess has a row for each recent episode.
     episodes: Any  # How many of those rows are filled.
-    scale: Any  # The factor on the rule's gains; 0 holds the multipliers still.
 
 
 class State(NamedTuple):
     agent: lagrangian.State
     moments: Moments
+    grader: Grader
     replay: replay.Replay
     diagnostics: d4pg.Diagnostics
 
 
-def actor_of(network: Network, moments: Moments) -> Actor:
-    return Actor(Scaler(moments.mean, moments.deviation), network)
+def actor_of(network: Network, moments: Moments, action_width: int) -> Actor:
+    """The policy that ships: a stochastic actor loses the outputs that set its noise."""
+    *hidden, last = network.layers
+    drives = Layer(last.weight[:, :action_width], last.bias[:action_width])
+    return Actor(Scaler(moments.mean, moments.deviation), network._replace(layers=(*hidden, drives)))
 
 
-def act(network: Network, moments: Moments, observation: jax.Array) -> jax.Array:
-    return actor_of(network, moments)(observation)
+def actor_outputs(network: Network, moments: Moments, observation: jax.Array) -> jax.Array:
+    return network(Scaler(moments.mean, moments.deviation)(observation))
 
 
 @dataclass(frozen=True)
 class OffPolicy:
     learner: d4pg.D4PG
     agent: lagrangian.Lagrangian
+    grades_costs: bool
 
     def init(self, weights: tuple[Network, Network], example: Transition, capacity: int) -> State:
         return State(
             self.agent.init(weights, example.outcome.cost.shape[1]),
             Moments.empty(example.observation.shape[1]).add(example.observation),
+            Grader.empty(example.outcome.cost.shape[1]),
             replay.init(capacity, self.learner.settings.n_step, example),
             d4pg.Diagnostics(jnp.zeros(()), jnp.zeros(())),
         )
@@ -57,6 +64,10 @@ class OffPolicy:
     def learn(self, state: State, step: Transition, feedback: Feedback, draws: jax.Array, updates: jax.Array) -> State:
         """Store one step of every copy, then make `updates` updates, each with a row of random `draws`."""
         settings = self.learner.settings
+        grader, outcome = state.grader, step.outcome
+        if self.grades_costs:
+            grader = grader.add(outcome.margin * outcome.valid[:, None])
+            step = step._replace(outcome=outcome._replace(cost=grader.grade(outcome.cost, outcome.margin)))
         stored = replay.add(state.replay, step, settings.discount)
         moments = state.moments.add(step.observation)
         scaler = Scaler(moments.mean, moments.deviation)
@@ -71,10 +82,10 @@ class OffPolicy:
             )
             training = jax.tree.map(lambda field: field[: settings.batch_size], batch)
             validation = jax.tree.map(lambda field: field[settings.batch_size :], batch)
-            excess = feedback.excess[draws[index, 0] % feedback.episodes]
+            signal = feedback.signal._replace(excess=feedback.signal.excess[draws[index, 0] % feedback.episodes])
             learner = self.learner.fit_support(agent.learner, training, agent.multipliers.value)
-            return self.agent.update(agent._replace(learner=learner), training, validation, excess, feedback.scale)
+            return self.agent.update(agent._replace(learner=learner), training, validation, signal)
 
         count = jnp.where(stored.size > 0, updates, 0)
         agent, diagnostics = jax.lax.fori_loop(0, count, update, (state.agent, state.diagnostics))
-        return State(agent, moments, stored, diagnostics)
+        return State(agent, moments, grader, stored, diagnostics)

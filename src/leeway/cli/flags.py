@@ -44,7 +44,7 @@ class ProblemFlags:
     price: Annotated[list[str], conf.UseAppendAction, repeatable("[NAME=]P")] = field(default_factory=list)
     """The return that one unit of excess is worth, or none."""
     safety: float | None = None
-    """From 0 to 1; smaller tightens a built-in task's constraints. Unset: 1."""
+    """From 0 to 1; smaller tightens a Real-World RL task's constraints. Unset: 1."""
     env_arg: EnvArgs = field(default_factory=list)
     """A keyword argument for the environment."""
     max_episode_steps: int | None = None

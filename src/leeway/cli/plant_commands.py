@@ -38,9 +38,8 @@ class Export:
     """The file to write."""
 
     def __call__(self) -> None:
-        run = leeway.load(self.run)
-        leeway.export(run, onnx=self.onnx)
-        spaces = run.policy.spaces
+        leeway.export(self.run, onnx=self.onnx)
+        spaces = leeway.load(self.run).policy.spaces
         print(
             f"Wrote {self.onnx}: observation [batch, {spaces.width}] {spaces.float_type} in, "
             f"action [{', '.join(map(str, ['batch', *spaces.actions.shape]))}] {spaces.actions.dtype} out."
@@ -62,7 +61,7 @@ class Video:
     task: str | None = None
     """Another environment with the same spaces."""
     safety: float | None = None
-    """Another safety coefficient, for a built-in task."""
+    """Another safety coefficient, for a Real-World RL task."""
     env_arg: flags.EnvArgs = field(default_factory=list)
     """Another value for one of the environment's arguments."""
 

@@ -47,6 +47,8 @@ class Resume:
     """Where the environment is now, if it has moved."""
     env_arg: flags.EnvArgs = field(default_factory=list)
     """A keyword argument for the environment that the run could not save."""
+    max_episode_steps: int | None = None
+    """Cut episodes at this length from now on."""
     tensorboard: bool = False
     """Also write live curves to RUN/tensorboard."""
     json: bool = False
@@ -59,6 +61,7 @@ class Resume:
                 steps=self.steps,
                 task=self.task,
                 env_args=flags.env_args(self.env_arg),
+                max_episode_steps=self.max_episode_steps,
                 callback=callback,
             )
         _print_run(run, self.json)
@@ -77,7 +80,7 @@ class Evaluate:
     task: str | None = None
     """Another environment with the same spaces."""
     safety: float | None = None
-    """Another safety coefficient, for a built-in task."""
+    """Another safety coefficient, for a Real-World RL task."""
     env_arg: flags.EnvArgs = field(default_factory=list)
     """Another value for one of the environment's arguments."""
     max_episode_steps: int | None = None
@@ -111,16 +114,14 @@ class List:
     """Show the built-in tasks, the algorithms and the units of limits."""
 
     def __call__(self) -> None:
-        from leeway.envs.rwrl import constraint_names
-        from leeway.envs.rwrl_domains import DOMAINS
+        from leeway.envs.built_in import TASKS
 
         tasks = {
-            task: "default limit {}={}/step; costs: ".format(*domain.default_limit)
-            + ", ".join(constraint_names(domain))
-            for task, domain in DOMAINS.items()
+            task: f"default limit {limit.name}={limit.amount:g}/{limit.unit}; costs: {', '.join(costs)}"
+            for task, (limit, costs) in TASKS.items()
         }
         for title, entries in [("Tasks", tasks), ("Algorithms", ALGORITHMS), ("Units", UNITS)]:
-            print(title, *(f"  {name:18}{meaning}" for name, meaning in entries.items()), sep="\n")
+            print(title, *(f"  {name:22}{meaning}" for name, meaning in entries.items()), sep="\n")
 
 
 @contextmanager

@@ -97,10 +97,11 @@ class Bound:
             raise InputError(f"The bound {name}={text} is backwards. Write {name}={ends[1]}..{ends[0]}.")
         return cls(name, low, high)
 
-    def cost(self, signal: float) -> float:
-        below = self.low is not None and signal < self.low
-        above = self.high is not None and signal > self.high
-        return float(below or above)
+    def margin(self, signal: float) -> float:
+        """How far outside the range `signal` is; 0 inside it."""
+        return max(
+            0.0, 0.0 if self.low is None else self.low - signal, 0.0 if self.high is None else signal - self.high
+        )
 
 
 def with_prices(limits: tuple[Limit, ...], prices: Prices) -> tuple[Limit, ...]:

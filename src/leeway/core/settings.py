@@ -9,7 +9,7 @@ from typing import Any, get_args
 from leeway.core.errors import InputError, unknown
 
 ALGORITHMS = {
-    "auto": "the default; it is metal",
+    "auto": "the default: D4PG with learned noise, and multipliers that need no tuning",
     "d4pg": "distributional actor-critic that ignores limits",
     "rs-d4pg": "D4PG on reward - penalty * cost, with a fixed --penalty",
     "rc-d4pg": "D4PG with a Lagrange multiplier for each limit",
@@ -69,6 +69,8 @@ class Settings:
     """Use the multiplier rate and PID gains as given, not scaled to the spread of returns and costs."""
     max_multiplier: float | None = _within(None, 0)
     """A cap on every learned multiplier."""
+    flags_only: bool = False
+    """Keep auto from learning from how far a signal is past its bound. The other algorithms never do."""
     recent_episodes: int = _within(4, 1, 10_000)
     """How many of the latest noise-free episodes the multipliers respond to."""
     proportional_gain: float = _within(0.5, 0)
@@ -100,8 +102,8 @@ class Settings:
     """How far the target networks move towards the trained ones; 1 copies them."""
     target_period: int = _within(1, 1)
     """Updates between moves of the target networks."""
-    noise: float = _within(0.3, 0)
-    """Standard deviation of exploration noise, where actions span -1 to 1."""
+    noise: float | None = _within(None, 0)
+    """Standard deviation of exploration noise, where actions span -1 to 1. Unset: 0.3, but auto learns it."""
 
     envs: int = _within(16, 2, 4_096)
     """Copies of the environment. A quarter act without noise, to measure the policy."""

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 
 class Outcome(NamedTuple):
     """The result of one step."""
@@ -9,9 +11,16 @@ class Outcome(NamedTuple):
     observation: Any  # The true next one, also when the episode has ended.
     reward: Any
     cost: Any  # One column per limit.
+    margin: Any  # For a cost that flags a bound, how far past it the signal is. Else 0 or less.
     terminated: Any
     truncated: Any
     valid: Any  # False where the step did not really happen, as when a simulation diverges.
+
+    @classmethod
+    def blank(cls, observation: np.ndarray, costs: int) -> "Outcome":
+        """A step that did not happen."""
+        zeros, no = np.zeros((len(observation), costs)), np.zeros(len(observation), bool)
+        return cls(observation, np.zeros(len(observation)), zeros, zeros, no, no, no)
 
 
 class Transition(NamedTuple):

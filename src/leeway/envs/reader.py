@@ -40,9 +40,14 @@ class Reader:
             info = {**info, **computed}
         self.info = info
         row, reward = self._row(observation), self._number("reward", reward)
-        return Outcome(row, reward, [self._cost(name) for name in self._names], bool(terminated), bool(truncated), True)
+        costs, margins = [], []
+        for name in self._names:
+            signal, bound = self._signal(name), self._bounds.get(name)
+            margins.append(bound.margin(signal) if bound else 0.0)
+            costs.append(float(margins[-1] > 0) if bound else signal)
+        return Outcome(row, reward, costs, margins, bool(terminated), bool(truncated), True)
 
-    def _cost(self, name: str) -> float:
+    def _signal(self, name: str) -> float:
         if name in self.info:
             value = self.info[name]
         elif _is_flag(holds := self.info.get(name + FLAG_SUFFIX)):
@@ -51,15 +56,12 @@ class Reader:
             keys = [str(key) for key in self.info]
             seen = f"At step {self.elapsed} of an episode, info has: {', '.join(keys) or 'no keys'}."
             raise unknown("cost", name, keys, f"{seen} Report the cost in info on every step, zeros included.")
-        signal = self._number(f"cost {name!r}", value)
-        if name in self._bounds:
-            return self._bounds[name].cost(signal)
-        if name.endswith(FLAG_SUFFIX) and _is_flag(value):
+        if name.endswith(FLAG_SUFFIX) and name not in self._bounds and _is_flag(value):
             raise InputError(
                 f"{name} is true or false, and true could mean either. If it means that the constraint holds, put "
                 f"the limit on {name.removesuffix(FLAG_SUFFIX)}; if it means broken, add --bound {name}=..0."
             )
-        return signal
+        return self._number(f"cost {name!r}", value)
 
     def _number(self, what: str, value: Any) -> float:
         try:

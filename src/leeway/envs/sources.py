@@ -5,6 +5,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import cache, partial
 from modulefinder import ModuleFinder
 from pathlib import Path
@@ -14,8 +15,8 @@ from typing import Any
 import gymnasium
 
 from leeway.core.errors import InputError, unknown
-from leeway.core.problem import Source
-from leeway.envs.rwrl_domains import DOMAINS
+from leeway.core.problem import Problem, Source
+from leeway.envs.built_in import TASKS
 
 _loading: ContextVar[Path | None] = ContextVar("loading", default=None)
 _FORMS = "Give a built-in task (see `leeway list`), a Gymnasium id, file.py:callable or module:callable."
@@ -64,6 +65,16 @@ def local_code(name: str) -> dict[str, bytes]:
     return {path.relative_to(file.parent).as_posix(): path.read_bytes() for path in sorted(paths)}
 
 
+def for_workers(problem: Problem) -> Problem:
+    """A worker cannot import the running script without running it, so what is in it has to be sent."""
+
+    def at_hand(source: Source) -> Source:
+        return Source(source.name, find(source)) if file_of(source.name) == _running_script() else source
+
+    functions = {name: at_hand(source) for name, source in problem.cost_functions.items()}
+    return replace(problem, source=at_hand(problem.source), cost_functions=functions)
+
+
 def make_env(source: Source, arguments: dict[str, Any]) -> Any:
     factory = find(source)
     try:
@@ -100,7 +111,7 @@ def _make_registered(task: str, /, **arguments: Any) -> gymnasium.Env:
         # Gymnasium's checker and time limit would refuse a six-value step. `Plant` does the work of both.
         env = gymnasium.make(task, **{**arguments, "disable_env_checker": True, "max_episode_steps": -1})
     except (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv):
-        raise unknown("task", task, [*DOMAINS, *gymnasium.registry], _FORMS) from None
+        raise unknown("task", task, [*TASKS, *gymnasium.registry], _FORMS) from None
     except (gymnasium.error.Error, TypeError, ValueError, ImportError) as error:
         cause = str(error).partition(" was raised from")[0].rstrip(".")
         raise InputError(f"The task {task!r} cannot be made: {cause}. {_FORMS}") from None
@@ -120,10 +131,11 @@ def _import(module: str) -> Any:
 def _run_file(file: Path) -> dict[str, Any]:
     if not file.is_file():
         raise InputError(f"There is no file {file}. {_FORMS}")
-    script = sys.modules["__main__"]
-    if Path(getattr(script, "__file__", "")).resolve() == file:
-        return vars(script)
-    return _names_in(file, file.read_bytes())
+    return vars(sys.modules["__main__"]) if file == _running_script() else _names_in(file, file.read_bytes())
+
+
+def _running_script() -> Path:
+    return Path(getattr(sys.modules["__main__"], "__file__", "")).resolve()
 
 
 @cache

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import cloudpickle
-import gymnasium
 import numpy as np
 from gymnasium.vector import VectorEnv
 
@@ -18,16 +17,12 @@ from leeway.core.machine import usable_cores
 from leeway.core.problem import Problem, Source
 from leeway.core.settings import Settings, checked_number
 from leeway.envs.batched import Envs
+from leeway.envs.built_in import TASKS, checked_safety, simulate
 from leeway.envs.groups import open_here, open_in_workers
 from leeway.envs.plants import Plants
-from leeway.envs.rwrl import RwrlEnvs, constraint_names
-from leeway.envs.rwrl_domains import DOMAINS
-from leeway.envs.rwrl_gymnasium import RwrlEnv
-from leeway.envs.sources import refuse_while_loading, source_of
+from leeway.envs.sources import for_workers, refuse_while_loading, source_of
 from leeway.envs.vector_plants import Borrowed
 
-DEFAULT_SAFETY = 1.0
-_RWRL_PRICE = 1000.0
 _SLOW_STEP_SECONDS = 3e-4  # Below this, talking to a worker costs about as much as it saves.
 _TRIAL_STEPS, _TRIAL_SECONDS, _MOST_WORKERS = 9, 0.3, 16
 
@@ -64,10 +59,9 @@ class Task:
         chosen = tuple(Limit.parse(*item) for item in (limits or {}).items())
         if unconstrained and chosen:
             raise InputError("--unconstrained and --limit contradict each other. Leave one out.")
-        if source.name in DOMAINS:
-            safety = checked_number("safety", DEFAULT_SAFETY if safety is None else safety, float, 0, 1)
-            if not chosen and not unconstrained:
-                chosen = (Limit(*DOMAINS[source.name].default_limit, "step", _RWRL_PRICE),)
+        safety = checked_safety(source.name, safety)
+        if source.name in TASKS and not chosen and not unconstrained:
+            chosen = (TASKS[source.name].default_limit,)
         ranges = tuple(Bound.parse(*item) for item in (bounds or {}).items())
         priced, functions = with_prices(chosen, prices), _cost_sources(costs)
         return cls(Problem(source, priced, ranges, functions, safety, dict(env_args or {}), max_episode_steps))
@@ -84,11 +78,13 @@ class Task:
         max_episode_steps: int | None = None,
     ) -> "Task":
         """A saved problem, with whatever is given here laid over it."""
+        source = saved.source if task is None else _task_source(task)
+        kept_safety = saved.safety if source.name == saved.task else None
         problem = replace(
             saved,
-            source=saved.source if task is None else _task_source(task),
+            source=source,
             cost_functions=saved.cost_functions | _cost_sources(costs),
-            safety=saved.safety if safety is None else safety,
+            safety=checked_safety(source.name, kept_safety if safety is None else safety),
             env_args={**saved.env_args, **(env_args or {})},
             max_episode_steps=saved.max_episode_steps if max_episode_steps is None else max_episode_steps,
         )
@@ -104,9 +100,6 @@ class Task:
         problem = self.problem
         if self.is_built_in:
             _check_built_in(problem)
-        elif problem.safety is not None:
-            remedy = "--safety scales the constraints of built-in tasks only; for your own, use --bound."
-            raise unknown("built-in task", problem.task, DOMAINS, remedy)
         if problem.max_episode_steps is not None:
             checked_number("max_episode_steps", problem.max_episode_steps, int, 1)
         for name in [*(bound.name for bound in problem.bounds), *problem.cost_functions]:
@@ -117,13 +110,13 @@ class Task:
 
     @property
     def is_built_in(self) -> bool:
-        return self.problem.task in DOMAINS
+        return self.problem.task in TASKS
 
     def open(self, count: int, seed: np.random.SeedSequence, threads: int = 1) -> Envs:
         problem = self.problem
         envs: Envs
-        if problem.safety is not None:
-            envs = RwrlEnvs(DOMAINS[problem.task], problem.safety, problem.cost_names, count, threads)
+        if self.is_built_in:
+            envs = simulate(problem.task, problem.safety, problem.cost_names, count, threads)
         elif min(self.workers, count) > 1:
             envs = open_in_workers(problem, count, self.workers)
         else:
@@ -145,10 +138,13 @@ class Task:
                     envs.reset(ended)
         wall, busy = np.median(timings, axis=0).tolist()
         tried = replace(self, transition_width=envs.spaces.transition_width(len(self.problem.limits)))
-        if wall < _SLOW_STEP_SECONDS or not isinstance(envs, Plants) or not _can_travel(self.problem):
+        problem = for_workers(self.problem)
+        if wall < _SLOW_STEP_SECONDS or not isinstance(envs, Plants) or not _can_travel(problem):
             return tried
         # An environment that mostly waits, on another program say, gains from more workers than cores.
-        return replace(tried, workers=min(round(usable_cores() * wall / max(busy, wall / 4)), _MOST_WORKERS))
+        return replace(
+            tried, problem=problem, workers=min(round(usable_cores() * wall / max(busy, wall / 4)), _MOST_WORKERS)
+        )
 
 
 def split_keywords(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], Settings]:
@@ -156,15 +152,6 @@ def split_keywords(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], Setting
     names = ("limits", "bounds", "prices", "costs", "safety", "env_args", "max_episode_steps")
     settings = Settings.of(**{key: value for key, value in keywords.items() if key not in names})
     return {key: keywords[key] for key in names if key in keywords}, settings
-
-
-def make(task: str, *, safety: float = DEFAULT_SAFETY) -> gymnasium.Env:
-    """A built-in task as a plain Gymnasium environment."""
-    if task not in DOMAINS:
-        raise unknown("built-in task", task, DOMAINS)
-    env = RwrlEnv(task, checked_number("safety", safety, float, 0, 1))
-    env.spec = gymnasium.envs.registration.EnvSpec(task, "leeway:make", kwargs={"task": task, "safety": safety})
-    return env
 
 
 def _task_source(task: TaskLike) -> Source:
@@ -186,13 +173,12 @@ def _can_travel(problem: Problem) -> bool:
 
 
 def _check_built_in(problem: Problem) -> None:
-    checked_number("safety", problem.safety, float, 0, 1)
-    names = constraint_names(DOMAINS[problem.task])
+    names = TASKS[problem.task].constraints
     for name in problem.cost_names:
         if name not in names:
             raise unknown(f"cost of {problem.task}", name, names)
     if problem.bounds or problem.env_args or problem.cost_functions or problem.max_episode_steps is not None:
         raise InputError(
             f"{problem.task} is built in and takes no --bound, --env-arg, --max-episode-steps or cost functions. "
-            "Use --safety to tighten its constraints."
+            "Set its limits with --limit" + " and --safety" * (problem.safety is not None) + "."
         )

@@ -72,7 +72,7 @@ class VectorPlants(Unrestorable):
             observation, info = self._observations[index], _unbatched(infos, index)
             if self._resetting[index]:
                 no_costs = [0.0] * len(self._problem.limits)
-                outcomes.append(Outcome(reader.start(observation), 0.0, no_costs, False, False, False))
+                outcomes.append(Outcome(reader.start(observation), 0.0, no_costs, no_costs, False, False, False))
                 continue
             if self._mode == AutoresetMode.SAME_STEP and (terminated[index] or truncated[index]):
                 observation, info = info["final_obs"], info.get("final_info", {})

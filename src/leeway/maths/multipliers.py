@@ -1,6 +1,7 @@
 """Rules that set the Lagrange multipliers, one per limit. Each is an init and update pair."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -13,36 +14,46 @@ class Multipliers(NamedTuple):
     memory: Any = ()
 
 
+class Signal(NamedTuple):
+    """What a rule is told about each limit."""
+
+    excess: Any  # J_C - beta
+    scale: Any = 1.0  # A factor on the rule's gains; 0 holds the multiplier still.
+    cap: Any = jnp.inf
+    caution: Any = jnp.inf  # Above this the penalty outweighs much of the reward. Only `relative` heeds it.
+
+
 class Rule(NamedTuple):
-    """`update(multipliers, excess, scale)` takes J_C - beta, and a factor on all of the rule's gains."""
-
     init: Callable[[int], Multipliers]
-    update: Callable[[Multipliers, jax.Array, jax.Array], Multipliers]
-    rate: float
+    update: Callable[[Multipliers, Signal], Multipliers]
+    step_size: Callable[[Multipliers, Signal], Any]  # The change in lambda for each unit of excess.
 
-    def step_size(self, multipliers: Multipliers, scale: jax.Array) -> jax.Array:
-        """alpha_1 * exp(alpha_lambda)."""
-        return self.rate * scale * jnp.exp(multipliers.log_rate)
+
+def _zeros(count: int, memory: Any = ()) -> Multipliers:
+    return Multipliers(jnp.zeros(count), jnp.zeros(count), memory)
+
+
+def _ascend(multipliers: Multipliers, signal: Signal, step_size: Callable[[Multipliers, Signal], Any]) -> Multipliers:
+    value = multipliers.value + step_size(multipliers, signal) * signal.excess
+    return multipliers._replace(value=jnp.clip(value, 0, signal.cap))
 
 
 def fixed(penalty: float) -> Rule:
     """Reward shaping."""
+    return Rule(
+        init=lambda count: _zeros(count)._replace(value=jnp.zeros(count) + penalty),
+        update=lambda multipliers, signal: multipliers,
+        step_size=lambda multipliers, signal: 0 * multipliers.value,
+    )
 
-    def init(count: int) -> Multipliers:
-        return Multipliers(jnp.zeros(count) + penalty, jnp.zeros(count))
 
-    return Rule(init, lambda multipliers, excess, scale: multipliers, 0.0)
+def gradient(rate: float) -> Rule:
+    """Projected dual ascent (Tessler et al. 2018), with the step size alpha_1 * exp(alpha_lambda)."""
 
+    def step_size(multipliers: Multipliers, signal: Signal) -> jax.Array:
+        return rate * signal.scale * jnp.exp(multipliers.log_rate)
 
-def gradient(rate: float, cap: float | None = None) -> Rule:
-    """Projected dual ascent (Tessler et al. 2018)."""
-
-    def update(multipliers: Multipliers, excess: jax.Array, scale: jax.Array) -> Multipliers:
-        value = multipliers.value + rule.step_size(multipliers, scale) * excess
-        return multipliers._replace(value=jnp.clip(value, 0, cap))
-
-    rule = Rule(fixed(0.0).init, update, rate)
-    return rule
+    return Rule(_zeros, partial(_ascend, step_size=step_size), step_size)
 
 
 class _PidMemory(NamedTuple):
@@ -51,28 +62,52 @@ class _PidMemory(NamedTuple):
     started: jax.Array
 
 
-def pid(
-    proportional: float,
-    integral: float,
-    derivative: float,
-    cap: float | None = None,
-    smoothing: float = 0.995,
-    delay: int = 200,
-) -> Rule:
+def pid(proportional: float, integral: float, derivative: float, smoothing: float = 0.995, delay: int = 200) -> Rule:
     """PID-Lagrangian (Stooke et al. 2020). The derivative looks `delay` updates back, and only at rises."""
 
     def init(count: int) -> Multipliers:
-        memory = _PidMemory(jnp.zeros(count), jnp.zeros((delay, count)), jnp.zeros(count, bool))
-        return fixed(0.0).init(count)._replace(memory=memory)
+        return _zeros(count, _PidMemory(jnp.zeros(count), jnp.zeros((delay, count)), jnp.zeros(count, bool)))
 
-    def update(multipliers: Multipliers, excess: jax.Array, scale: jax.Array) -> Multipliers:
-        memory = multipliers.memory
+    def update(multipliers: Multipliers, signal: Signal) -> Multipliers:
+        memory, (excess, scale, cap, _) = multipliers.memory, signal
         history = jnp.where(memory.started, memory.history, excess)
         smoothed = smoothing * history[0] + (1 - smoothing) * excess
         total = jnp.clip(memory.integral + integral * scale * excess, 0, cap)
         rise = jnp.maximum(smoothed - history[-1], 0)
         value = total + scale * (proportional * smoothed + derivative * rise)
-        memory = _PidMemory(total, jnp.concatenate([smoothed[None], history[:-1]]), scale > 0)
+        memory = _PidMemory(total, jnp.concatenate([smoothed[None], history[:-1]]), memory.started | (scale > 0))
         return multipliers._replace(value=jnp.clip(value, 0, cap), memory=memory)
 
-    return Rule(init, update, integral)
+    return Rule(init, update, gradient(integral).step_size)
+
+
+class _RelativeMemory(NamedTuple):
+    mean_square: jax.Array  # Of the recent excess.
+    updates: jax.Array
+
+
+_RELATIVE_GAIN = 8.0
+_SEED_SHARE = 0.1  # Of the scale, so that a multiplier of 0 can grow.
+_SIZE_UPDATES, _HALVING_UPDATES = 1_000, 30_000
+_CAUTIOUS_PACE = 0.4
+
+
+def relative(rate: float) -> Rule:
+    """Moves each multiplier by a share of itself, in step with the excess relative to its recent size.
+
+    So it takes as long to double a multiplier, or to close a gap, whatever the size of either.
+    """
+
+    def step_size(multipliers: Multipliers, signal: Signal) -> jax.Array:
+        value, _, (mean_square, updates) = multipliers
+        pace = jnp.where(value > signal.caution, _CAUTIOUS_PACE, 1) / (1 + updates / _HALVING_UPDATES)
+        per_size = jnp.where(mean_square > 0, jax.lax.rsqrt(mean_square), 0)
+        return _RELATIVE_GAIN * rate * pace * (value + _SEED_SHARE * signal.scale) * per_size
+
+    def update(multipliers: Multipliers, signal: Signal) -> Multipliers:
+        mean_square, updates = multipliers.memory
+        updates += signal.scale > 0
+        mean_square += (signal.excess**2 - mean_square) / jnp.clip(updates, 1, _SIZE_UPDATES)
+        return _ascend(multipliers._replace(memory=_RelativeMemory(mean_square, updates)), signal, step_size)
+
+    return Rule(lambda count: _zeros(count, _RelativeMemory(jnp.zeros(count), jnp.zeros(count))), update, step_size)

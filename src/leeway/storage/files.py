@@ -1,5 +1,6 @@
 """Writing a file whole or not at all, and refusing one that is damaged."""
 
+import csv
 import json
 import os
 import zlib
@@ -46,7 +47,7 @@ def reading(path: Path) -> Iterator[None]:
         raise
     except FileNotFoundError:
         raise InputError(f"{path} is missing. Restore it from a copy.") from None
-    except (OSError, ValueError, LookupError, TypeError, safetensors.SafetensorError) as error:
+    except (OSError, ValueError, LookupError, TypeError, csv.Error, safetensors.SafetensorError) as error:
         raise InputError(f"{path} is damaged ({type(error).__name__}: {error}). Restore it from a copy.") from None
 
 

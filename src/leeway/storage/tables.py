@@ -27,8 +27,8 @@ def csv_text(rows: Sequence[Row], header: bool = True) -> str:
 
 def read_csv(path: Path) -> list[dict[str, str]]:
     with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
-        header, *lines = ([cell.removeprefix("'") for cell in line] for line in csv.reader(file) if any(line))
-        return [dict(zip(header, line, strict=True)) for line in lines]
+        lines = [[cell.removeprefix("'") for cell in line] for line in csv.reader(file) if any(line)]
+        return [dict(zip(lines[0], line, strict=True)) for line in lines[1:]]
 
 
 def _cell(value: Any) -> Any:

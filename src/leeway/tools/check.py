@@ -125,8 +125,9 @@ class _Still:
     episode_steps = None
 
     def __init__(self, spaces: Spaces, count: int, costs: int) -> None:
-        self.spaces, self.count, no = spaces, count, np.zeros(count, bool)
-        self._outcome = Outcome(np.zeros((count, spaces.width)), np.ones(count), np.zeros((count, costs)), no, no, ~no)
+        self.spaces, self.count = spaces, count
+        blank = Outcome.blank(np.zeros((count, spaces.width)), costs)
+        self._outcome = blank._replace(reward=np.ones(count), valid=np.ones(count, bool))
 
     def reset(self, which: np.ndarray) -> np.ndarray:
         return self._outcome.observation[which]

@@ -17,7 +17,7 @@ from leeway.core.policy import Policy
 from leeway.core.settings import checked_number
 from leeway.core.worker import Worker
 from leeway.envs.batched import Envs
-from leeway.envs.sources import find
+from leeway.envs.sources import find, for_workers
 from leeway.envs.tasks import Task
 from leeway.storage.files import make_folder, replacing
 from leeway.storage.run_folder import Run, load
@@ -38,7 +38,7 @@ def video(run: Run | str | Path, out: str | Path, *, seed: int = 0, steps: int =
     if out.suffix.lower() not in _MOST_FRAMES_A_SECOND:
         raise InputError(f"{out.name} is neither .mp4 nor .gif. Give --out {out.with_suffix('.mp4').name}.")
     seed, steps = checked_number("seed", seed, int, 0), checked_number("steps", steps, int, 1, MAX_STEPS)
-    task = Task.of_run(run.problem, **changes)
+    task = Task(for_workers(Task.of_run(run.problem, **changes).problem))
     # MuJoCo picks its renderer once, on import, so the drawing is done in a process of its own.
     worker = Worker(environment=_headless(needs_opengl=task.is_built_in))
     try:
@@ -69,7 +69,7 @@ def _record(task: Task, policy: Policy, out: Path, seed: int, steps: int) -> Non
         step_seconds, suffix = envs.step_seconds or _USUAL_STEP_SECONDS, out.suffix.lower()
         stride = int(np.ceil(1 / (step_seconds * _MOST_FRAMES_A_SECOND[suffix])))
         seconds = stride * step_seconds
-        options = (
+        options: dict[str, Any] = (
             {"duration": 1_000 * seconds, "loop": 0}
             if suffix == ".gif"
             else {"fps": 1 / seconds, "macro_block_size": 2}

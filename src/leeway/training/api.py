@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -45,7 +45,7 @@ def train(
         bounds: For each measured signal in `info`, its range: `{"temperature": "..80"}`.
         prices: The return that a unit of excess is worth, by limit or as one number for all.
         costs: Costs or signals that `info` lacks, each a function of (observation, action, next_observation, info).
-        safety: From 0 to 1; smaller tightens a built-in task's constraints.
+        safety: From 0 to 1; smaller tightens a Real-World RL task's constraints.
         env_args: Keyword arguments for the environment.
         max_episode_steps: Cut episodes at this length.
         out: A folder that holds no run. Unset, a new one under runs/.
@@ -76,6 +76,7 @@ def resume(
     task: TaskLike | None = None,
     costs: CostFunctions | None = None,
     env_args: Mapping[str, Any] | None = None,
+    max_episode_steps: int | None = None,
     callback: Callback | None = None,
 ) -> Run:
     """Carry on from a run's checkpoint, to its own budget or to a larger total of `steps`.
@@ -92,9 +93,8 @@ def resume(
             return load(folder.path)
         if not folder.checkpoint.exists():
             raise InputError(f"{folder.path} kept no checkpoint, so it cannot be extended. Train it afresh.")
-    return _train(
-        Task.of_run(problem, task=task, costs=costs, env_args=env_args), longer, folder, callback, resuming=True
-    )
+    plant = Task.of_run(problem, task=task, costs=costs, env_args=env_args, max_episode_steps=max_episode_steps)
+    return _train(plant, longer, folder, callback, resuming=True)
 
 
 def evaluate(
@@ -149,11 +149,12 @@ def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback
     from leeway.training.replay_loop import ReplayLoop
     from leeway.training.session import Session
 
-    with sole_writer(folder.path):
-        if not resuming:
-            folder.check_free()  # Another process may have got here first.
+    with ExitStack() as writing:
         with closing(task.open(settings.envs, Stream.TRAINING_EPISODES.of(settings.seed))) as envs:
             session = Session(ReplayLoop(envs, task.problem.limits, settings), folder, started)
+            writing.enter_context(sole_writer(folder.path))
+            if not resuming:
+                folder.check_free()  # Another process may have got here first.
             session.restore()
             folder.result.unlink(missing_ok=True)
             folder.write_setup(task.problem, settings, session.loop.device)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leeway.agents.off_policy import Feedback
 from leeway.core.limits import Limit
 from leeway.training.episodes import Episodes
 
@@ -14,14 +13,14 @@ class Ledger(NamedTuple):
     quiet: Episodes  # The latest without exploration noise: the policy as it would ship.
     noisy: Episodes
     return_range: np.ndarray  # The lowest and highest ever seen.
-    cost_range: np.ndarray  # The same for each J_C, with its limit counted in.
+    cost_range: np.ndarray  # The same for each J_C.
     summed_cost: np.ndarray  # Over all episodes: the size of the step costs, and of J_C.
     finished: np.ndarray
 
     @classmethod
-    def empty(cls, limits: Sequence[Limit]) -> "Ledger":
-        none, amounts = Episodes.none(len(limits)), np.array([[limit.amount for limit in limits]] * 2)
-        return cls(none, none, np.array([np.inf, -np.inf]), amounts, np.zeros_like(amounts), np.zeros((), int))
+    def empty(cls, costs: int) -> "Ledger":
+        none, nothing = Episodes.none(costs), np.array([np.inf, -np.inf])
+        return cls(none, none, nothing, np.outer(nothing, np.ones(costs)), np.zeros((2, costs)), np.zeros((), int))
 
     def add(self, episodes: Episodes, quiet: np.ndarray, keep: int) -> "Ledger":
         latest = slice(-keep, None)
@@ -34,33 +33,19 @@ class Ledger(NamedTuple):
             np.asarray(self.finished + len(quiet)),
         )
 
-    def natural_prices(self) -> np.ndarray:
-        """For each limit, the price at which the whole spread of its cost is worth the whole spread of returns."""
-        returns = (np.ptp(self.return_range) if self.finished else 0) or 1.0
-        spread = np.ptp(self.cost_range, axis=0)
-        return returns / np.where(spread > 0, spread, 1)
+    def spreads(self, limits: Sequence[Limit]) -> np.ndarray:
+        """The range of each J_C, with its limit counted in. 1 stands in for a range of 0."""
+        spread = np.ptp(_widened(self.cost_range, np.array([[limit.amount for limit in limits]])), axis=0)
+        return np.where(spread > 0, spread, 1)
 
-    def gain_scale(self) -> np.ndarray:
-        """What makes a multiplier rate independent of the units of reward and cost.
+    def natural_prices(self, limits: Sequence[Limit]) -> np.ndarray:
+        """For each limit, the price at which the whole range of its cost is worth the whole range of returns."""
+        return ((np.ptp(self.return_range) if self.finished else 0) or 1.0) / self.spreads(limits)
 
-        A multiplier is a price in return per summed cost, so the spread of returns over the spread of
-        summed costs is its natural size. Dividing by the spread of J_C brings an excess within -1 to 1.
-        With rewards and costs of 0 to 1 and a per-step limit, the result is near 1.
-        """
-        spread = np.ptp(self.cost_range, axis=0)
+    def as_multipliers(self, prices: np.ndarray) -> np.ndarray:
+        """From return per unit of J_C to reward per unit of step cost. 0 for a cost that has never occurred."""
         sizes, measures = self.summed_cost
-        summed_per_unit = np.divide(sizes, measures, out=np.ones_like(sizes), where=measures > 0)
-        return np.divide(
-            self.natural_prices(), summed_per_unit * spread, out=np.zeros_like(sizes), where=spread * sizes > 0
-        )
-
-    def feedback(self, limits: Sequence[Limit], keep: int, raw_gains: bool) -> Feedback:
-        count = len(self.quiet.returns)
-        excess, scale = np.zeros((keep, len(limits)), np.float32), np.zeros(len(limits), np.float32)
-        if count:
-            excess[:count] = self.quiet.costs - [limit.amount for limit in limits]
-            scale[:] = 1 if raw_gains else self.gain_scale()
-        return Feedback(excess, np.int32(max(count, 1)), scale)
+        return prices * np.divide(measures, sizes, out=np.zeros_like(sizes), where=sizes > 0)
 
 
 def _widened(extremes: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -10,16 +10,17 @@ from leeway.maths import multipliers
 
 
 def build(settings: Settings) -> OffPolicy:
-    rate, cap = settings.multiplier_rate, settings.max_multiplier
+    rate = settings.multiplier_rate
     # The meta-gradient shrinks with the step size that it tunes, so the usual epsilon would mask it.
-    metal = multipliers.gradient(rate, cap), optax.adam(settings.meta_rate, eps=1e-18)
+    metal = multipliers.gradient(rate), optax.adam(settings.meta_rate, eps=1e-18)
     rule, meta_optimiser = {
-        "auto": metal,
+        "auto": (multipliers.relative(rate), None),
         "d4pg": (multipliers.fixed(0.0), None),
         "rs-d4pg": (multipliers.fixed(settings.penalty or 0.0), None),
-        "rc-d4pg": (multipliers.gradient(rate, cap), None),
-        "pid-d4pg": (multipliers.pid(settings.proportional_gain, rate, settings.derivative_gain, cap), None),
+        "rc-d4pg": (multipliers.gradient(rate), None),
+        "pid-d4pg": (multipliers.pid(settings.proportional_gain, rate, settings.derivative_gain), None),
         "metal": metal,
     }[settings.algo]
-    learner = D4PG(settings)
-    return OffPolicy(learner, Lagrangian(learner, rule, meta_optimiser))
+    auto = settings.algo == "auto"
+    learner = D4PG(settings, learns_noise=auto and settings.noise is None)
+    return OffPolicy(learner, Lagrangian(learner, rule, meta_optimiser), grades_costs=auto and not settings.flags_only)

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from leeway.agents import off_policy
+from leeway.agents import off_policy, stochastic
 from leeway.core.errors import RunError
 from leeway.core.limits import Limit
 from leeway.core.policy import Policy
@@ -20,9 +20,11 @@ from leeway.training.history import History
 from leeway.training.ledger import Ledger
 from leeway.training.seeds import Stream
 from leeway.training.sizes import replay_capacity
+from leeway.training.steering import Steering
 
 _QUIET_EVERY = 4
-_act = jax.jit(off_policy.act)
+_USUAL_NOISE = 0.3
+_actor_outputs = jax.jit(off_policy.actor_outputs)
 
 
 class Snapshot(NamedTuple):
@@ -43,9 +45,9 @@ class ReplayLoop:
         self.envs, self.limits, self.settings = envs, limits, settings
         self.steps = 0
         self.rng = np.random.default_rng(Stream.EXPLORATION.of(settings.seed))
-        self.ledger = Ledger.empty(limits)
+        self.ledger, self._steering = Ledger.empty(len(limits)), Steering(limits, settings)
         self._quiet = np.arange(envs.count) % _QUIET_EVERY == 0
-        self._refresh_feedback()
+        self._feedback = self._steering.feedback(self.ledger)
 
         count, width = envs.count, envs.spaces.action_width
         self._observation = envs.reset(np.ones(count, bool)).astype(np.float32)
@@ -53,8 +55,7 @@ class ReplayLoop:
         # First episodes are cut at staggered lengths, so that the copies do not all end together.
         self._cut_at = np.arange(count) * (envs.episode_steps or 0) // count
         self._cut_at[self._cut_at == 0] = -1
-        no = np.zeros(count, bool)
-        nothing = Outcome(self._observation, np.zeros(count), np.zeros((count, len(limits))), no, no, no)
+        nothing = Outcome.blank(self._observation, len(limits))
         self._pending = _for_device(self._observation, np.zeros((count, width)), nothing)
 
         self.algorithm = presets.build(settings)
@@ -98,7 +99,7 @@ class ReplayLoop:
 
     def policy(self) -> Policy:
         network, moments = jax.tree.map(np.array, (self.state.agent.learner.actor, self.state.moments))
-        return Policy(off_policy.actor_of(network, moments), self.envs.spaces)
+        return Policy(off_policy.actor_of(network, moments, self.envs.spaces.action_width), self.envs.spaces)
 
     def metrics(self) -> dict[str, Any]:
         """Episode figures are None until an episode of their kind has ended."""
@@ -110,7 +111,7 @@ class ReplayLoop:
             raise _not_finite("critic's loss", self.steps)
         if not all(np.isfinite(array).all() for array in jax.tree.leaves(self.policy().actor)):
             raise _not_finite("actor", self.steps)
-        step_sizes = self.algorithm.agent.rule.step_size(multipliers, self._feedback.scale)
+        step_sizes = self.algorithm.agent.rule.step_size(multipliers, self._feedback.signal)
         return {
             "episodes": int(self.ledger.finished),
             **_episode_means(self.ledger.quiet, names, prefix=""),
@@ -138,7 +139,7 @@ class ReplayLoop:
         rows[: len(saved.rows)] = saved.rows
         self.state = jax.tree.map(jnp.array, snapshot.device._replace(replay=saved._replace(rows=rows)))
         self.steps, self.ledger, self.history = steps, snapshot.ledger, snapshot.history
-        self._refresh_feedback()
+        self._feedback = self._steering.feedback(self.ledger)
         if envs:
             self.envs.restore(envs)
             _, self._pending, self._observation, self._tally.totals, self._cut_at, *_ = snapshot
@@ -147,14 +148,19 @@ class ReplayLoop:
             self._observation = self.envs.reset(np.ones(self.envs.count, bool)).astype(np.float32)
 
     def _choose_actions(self) -> np.ndarray:
-        action = np.asarray(_act(self.state.agent.learner.actor, self.state.moments, self._observation))
+        outputs = np.asarray(_actor_outputs(self.state.agent.learner.actor, self.state.moments, self._observation))
+        action = np.tanh(outputs[:, : self.envs.spaces.action_width])
         if not np.isfinite(action).all():
             self.metrics()  # It names the cause, if the loss shows it.
             raise _not_finite("action", self.steps)
         if self.steps < self.settings.warmup_steps:
             explored = self.rng.uniform(-1, 1, action.shape)
+        elif self.algorithm.learner.learns_noise:
+            explored = np.tanh(self.rng.normal(*stochastic.split(outputs)))
         else:
-            explored = self.rng.normal(action, self.settings.noise).clip(-1, 1)
+            explored = self.rng.normal(
+                action, _USUAL_NOISE if self.settings.noise is None else self.settings.noise
+            ).clip(-1, 1)
         return np.where(self._quiet[:, None], action, explored)
 
     def _updates_due(self, steps: int) -> int:
@@ -163,10 +169,7 @@ class ReplayLoop:
     def _record(self, episodes: Episodes, quiet: np.ndarray, whole: np.ndarray) -> None:
         if whole.any():
             self.ledger = self.ledger.add(episodes.select(whole), quiet[whole], self.settings.recent_episodes)
-            self._refresh_feedback()
-
-    def _refresh_feedback(self) -> None:
-        self._feedback = self.ledger.feedback(self.limits, self.settings.recent_episodes, self.settings.raw_gains)
+            self._feedback = self._steering.feedback(self.ledger)
 
 
 def _for_device(observation: np.ndarray, action: np.ndarray, outcome: Outcome) -> Transition:

@@ -14,8 +14,8 @@ from leeway.training.episodes import Episodes
 from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
 
-SHARE_OF_TRAINING = 0.15
-_STANDARD_ERRORS = 2.0
+SHARE_OF_TRAINING = 0.2
+_VERDICT_ERRORS, _LUCK_ERRORS = 2.0, 1.0
 
 
 class Candidate(NamedTuple):
@@ -30,14 +30,20 @@ class Contest(NamedTuple):
     fallback_prices: np.ndarray  # For limits with no price, when no candidate meets them.
     verdict_episodes: int
 
-    def rank(self, episodes: Episodes) -> tuple[bool, float]:
-        """Greater is better: first whether the verdicts should find the hard limits met, then the earnings."""
+    def rank(self, episodes: Episodes, finalist_episodes: int) -> tuple[int, float]:
+        """Greater is better. Candidates that the verdict should find within the hard limits come first."""
         hard = np.array([limit.price is None for limit in self.limits], bool)
         prices = np.where(hard, self.fallback_prices, [limit.price or 0.0 for limit in self.limits])
-        doubt = episodes.costs.std(0, ddof=1) * math.sqrt(1 / len(episodes.costs) + 1 / self.verdict_episodes)
-        cost = episodes.costs.mean(0) + hard * _STANDARD_ERRORS * doubt
-        excess = np.maximum(cost - [limit.allowed for limit in self.limits], 0)
-        return not excess[hard].any(), float(episodes.returns.mean() - prices @ excess)
+        excess = episodes.costs.mean(0) - [limit.allowed for limit in self.limits]
+        earnings = float(episodes.returns.mean() - prices @ np.maximum(excess, 0))
+        # The verdict's interval has to clear the limit, and the mean seen here may have been lucky.
+        errors = _VERDICT_ERRORS / math.sqrt(self.verdict_episodes) + _LUCK_ERRORS / math.sqrt(finalist_episodes)
+        doubt = errors * episodes.costs.std(0, ddof=1)
+        if (excess + doubt <= 0)[hard].all():
+            return 2, earnings
+        if (excess <= doubt)[hard].all():
+            return 1, -float((excess / np.where(doubt > 0, doubt, np.inf) - (doubt == 0))[hard].max())
+        return 0, earnings
 
 
 def select(
@@ -47,18 +53,20 @@ def select(
 
     They all play the same episodes, which are neither training's nor the verdict's.
     """
-    rounds = math.ceil(math.log2(len(candidates)))
-    affordable = SHARE_OF_TRAINING * candidates[-1].steps / episode_length
+    fields = [len(candidates)]
+    while fields[-1] > 2:
+        fields.append(math.ceil(fields[-1] / 2))
+    affordable = SHARE_OF_TRAINING * candidates[-1].steps / episode_length / len(fields)
+    counts = [int(np.clip(affordable / field, 2, 4 * contest.verdict_episodes)) for field in fields]
     played = {entrant.steps: Episodes.none(len(contest.limits)) for entrant in candidates}
     left = list(reversed(candidates))  # Ties go to the later policy.
-    for round_ in range(rounds):
-        count = int(np.clip(affordable / rounds / len(left), 2, 4 * contest.verdict_episodes))
+    for round_, (field, count) in enumerate(zip(fields, counts, strict=True)):
+        del left[field:]
         seeds = Stream.SELECTION_EPISODES.of(seed, round_)
         with closing(open_for(task, count, seeds)) as envs:
             for entrant in left:
                 envs.seed(seeds.generate_state(envs.count))
                 fresh = play(envs, entrant.policy, contest.limits, count)
                 played[entrant.steps] = Episodes.joined([played[entrant.steps], fresh])
-        left.sort(key=lambda entrant: contest.rank(played[entrant.steps]), reverse=True)
-        del left[math.ceil(len(left) / 2) :]
+        left.sort(key=lambda entrant: contest.rank(played[entrant.steps], sum(counts)), reverse=True)
     return left[0], int(sum(episodes.lengths.sum() for episodes in played.values()))

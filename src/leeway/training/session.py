@@ -69,7 +69,7 @@ class Session:
         lengths = loop.ledger.quiet.lengths
         if candidates and len(lengths):
             candidates.append(Candidate(loop.steps, loop.policy()))
-            contest = Contest(loop.limits, loop.ledger.natural_prices(), verdict_episodes)
+            contest = Contest(loop.limits, loop.ledger.natural_prices(loop.limits), verdict_episodes)
             self._save_policy(*select(task, candidates, contest, lengths.mean(), loop.settings.seed))
 
     def _advance(self, callback: Callback | None) -> None:

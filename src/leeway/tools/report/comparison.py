@@ -52,11 +52,17 @@ class Comparison:
                 worst = _worst(np.array(done))
                 self.samples[problem] = {method: _sample(entries, worst, rng) for method, entries in by_method.items()}
         self.unscored = [problem for problem in grouped if problem not in self.samples]
-        self._varying = [index for index in range(1, len(PROBLEM_COLUMNS)) if _varies_within_a_task(grouped, index)]
+        self._varying = [index for index in range(2, len(PROBLEM_COLUMNS)) if _varies_within_a_task(grouped, index)]
 
     def title(self, problem: Problem) -> str:
-        details = (f"{PROBLEM_COLUMNS[index]} {problem[index]}" for index in self._varying if problem[index])
-        return ", ".join([task_title(problem[0]), *details])
+        """The task and its safety, then whatever else tells this problem from the task's others."""
+        safety = [f"safety {problem[1]}"] * bool(problem[1])
+        details = (
+            ("" if PROBLEM_COLUMNS[index] in ("limit", "env_arg") else f"{PROBLEM_COLUMNS[index]} ") + problem[index]
+            for index in self._varying
+            if problem[index]
+        )
+        return ", ".join([task_title(problem[0]), *safety, *details])
 
     def methods_on(self, problems: Iterable[Problem]) -> list[str]:
         present = {method for problem in problems for method in self.samples[problem]}

@@ -13,7 +13,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Bullets:
-    items: Sequence[str]
+    items: Sequence[str]  # Backticks mark commands.
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def run_page(folder: RunFolder) -> Document:
     with reading(folder.metrics):
         metrics = {key: np.array([float(row[key] or "nan") for row in rows]) for key in (rows[0] if rows else [])}
     unfinished = Paragraph(
-        "Carry it on with `leeway resume`.", "This run has not finished, so it has no verdict.", "warning"
+        "Carry it on with leeway resume.", "This run has not finished, so it has no verdict.", "warning"
     )
     asked = request_columns(problem, settings) | asdict(settings)
     table = Table(
@@ -86,7 +86,10 @@ def _curves(problem: Problem, metrics: Metrics, result: Mapping[str, Any] | None
     draw(sheet.panels[0], "return", result["return"] if result else None)
     sheet.title(sheet.panels[0], "Return")
     sheet.canvas.legend(loc="outside right center")
-    caption = "Lines are means of the latest few training episodes. The dot rests on the verdict's fresh episodes."
+    caption = (
+        "Lines are means of the latest few training episodes. "
+        "The dot is the verdict's figure, at the step that its policy comes from."
+    )
     figures = [sheet.finish("return", caption)]
     for index, limit in enumerate(problem.limits, start=1):
         sheet, name = plots.Sheet(3), limit.name
@@ -126,13 +129,13 @@ def _remedies(name: str, entry: Mapping[str, Any], algo: str, metrics: Metrics) 
             "The interval straddles the limit. `leeway evaluate RUN --episodes N` with more episodes narrows it."
         )
     if algo in ("d4pg", "rs-d4pg"):
-        remedies.append(f"{algo} does not respond to limits. Use --algo auto.")
+        remedies.append(f"{algo} does not respond to limits. Use `--algo auto`.")
     elif np.isnan(costs).all():
-        remedies.append("No episode ended during training, so the limit was never acted on. Raise --steps.")
+        remedies.append("No episode ended during training, so the limit was never acted on. Raise `--steps`.")
     elif step_sizes[-1] < 0.05 * step_sizes.max():
         remedies.append(
             "The multiplier's step size has fallen to almost nothing, so the learner has stopped pressing on this "
-            "limit. If the limit has to hold, use --algo auto with no price."
+            "limit. If the limit has to hold, use `--algo auto` with no price."
         )
     elif multipliers[-1] > 1.02 * multipliers[len(multipliers) * 9 // 10]:
         remedies.append(

@@ -40,7 +40,7 @@ def by_group(
         sheet.title(panel, _TITLES[measure])
     sheet.legend(methods)
     rest = f" The table has all {len(tables):,}." if len(tables) > len(groups) else ""
-    return [sheet.finish(f"by-{kind}", f"By {kind}, with 95% bootstrap intervals over seeds.{rest}")]
+    return [sheet.finish(f"by-{kind}", f"Means, with 95% bootstrap intervals over seeds.{rest}")]
 
 
 def learning_curves(runs: Comparison, methods: Sequence[str]) -> list[Block]:
@@ -65,7 +65,8 @@ def learning_curves(runs: Comparison, methods: Sequence[str]) -> list[Block]:
                     _draw_curve(panel, sample.entries, f"curve_{kind}_{name}" if name else "curve_return", colour)
             if kind == "cost":
                 panel.axhline(_limits(problem)[name], color=plots.LIMIT_COLOUR, linestyle="--", linewidth=1)
-            sheet.title(panel, runs.title(problem) + (f": {name}" if name else ""))
+            sheet.title(panel, runs.title(problem))
+            panel.set_ylabel(plots.short({"return": "return", "cost": name, "lambda": f"lambda, {name}"}[kind], 24))
             plots.steps_axis(panel)
         sheet.legend(methods)
         caption = (

@@ -114,7 +114,7 @@ def _split(runs: Comparison, kind: str, column: int, leaders: Sequence[str], sco
     rows = [[name, *row] for name, table in tables.items() for row in table.values()]
     if not rows:
         return []
-    caption = f"Within each {kind}, over the problems that all its methods were given."
+    caption = "Each group is averaged over the problems that all of its methods were given."
     table = Table(f"by-{kind}", [kind.capitalize(), *_HEADER], rows, caption)
     return [*sweep_figures.by_group(kind, tables, leaders, score), table]
 

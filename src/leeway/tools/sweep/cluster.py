@@ -25,7 +25,7 @@ def on_ray(jobs: Sequence[Job], runs: Path, keep_checkpoints: bool, workers: int
     ours = not ray.is_initialized()
     try:
         ray.init(address, ignore_reinit_error=True, log_to_driver=False, logging_level="ERROR")
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except (ConnectionError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         raise InputError(f"Cannot join the Ray cluster at {address}: {error} Check `ray status`.") from None
     # A process for each job, so that one job's modules are never another's.
     remote = ray.remote(num_cpus=1, max_retries=_RETRIES, max_calls=1, runtime_env={"env_vars": SINGLE_THREAD})(

@@ -74,10 +74,10 @@ class _Table:
 
     def __init__(self, out: Path, jobs: Sequence[Job]) -> None:
         self._out, self.rows = out, dict[str, dict[str, Any]]()
-        earlier = [row for name in (SUPERSEDED, RESULTS) if (out / name).exists() for row in read_csv(out / name)]
-        if any(not {"run", "status"} <= row.keys() for row in earlier):
+        earlier = [read_csv(out / name) for name in (SUPERSEDED, RESULTS) if (out / name).exists()]
+        if not all(rows and {"run", "label", "status", "error"} <= rows[0].keys() for rows in earlier):
             raise InputError(f"{out} holds a {RESULTS} that no sweep wrote, or that was changed. Choose another --out.")
-        finished = {row["run"]: row for row in earlier if row["status"] == "done"}
+        finished = {row["run"]: row for rows in earlier for row in rows if row["status"] == "done"}
         if finished.keys() - {job.name for job in jobs}:
             # Written first, and whole: these rows may be all that is left of their runs.
             write_text(out / SUPERSEDED, csv_text(list(finished.values())))

@@ -1,0 +1,62 @@
+"""What finished episodes tell the multipliers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from leeway.agents.off_policy import Feedback
+from leeway.core.limits import Limit
+from leeway.core.settings import Settings
+from leeway.maths.multipliers import Signal
+from leeway.training.ledger import Ledger
+from leeway.training.verdict import episodes_needed
+
+_HEADROOM_ERRORS = 4.0  # Standard errors of the verdict's mean, kept clear of a limit with no price.
+_CAUTIOUS_SHARE = 0.4  # Of the return being earned, that the excess may be charged.
+
+
+class Steering:
+    def __init__(self, limits: Sequence[Limit], settings: Settings) -> None:
+        self._limits, self._settings = limits, settings
+        self._amounts = np.array([limit.amount for limit in limits])
+        self._hard = np.array([limit.price is None for limit in limits], bool)
+        self._prices = np.array([limit.price or 0.0 for limit in limits])
+        self._cap = np.full(len(limits), np.inf if settings.max_multiplier is None else settings.max_multiplier)
+        self._verdict_episodes = episodes_needed(limits)
+
+    def feedback(self, ledger: Ledger) -> Feedback:
+        count, costs = len(ledger.quiet.returns), len(self._limits)
+        signal = Signal(np.zeros((0, costs)), np.zeros(costs), self._cap, self._cap)
+        if count:
+            signal = self._auto(ledger) if self._settings.algo == "auto" else self._plain(ledger)
+        excess = np.zeros((self._settings.recent_episodes, costs))
+        excess[:count] = signal.excess
+        signal = Signal(*(field.astype(np.float32) for field in signal._replace(excess=excess)))
+        return Feedback(signal, np.int32(max(count, 1)))
+
+    def _plain(self, ledger: Ledger) -> Signal:
+        """The scale frees a rate from the units of reward and cost.
+
+        It is a multiplier's natural size, over the range of J_C so that an excess lies within -1 to 1.
+        With rewards and costs of 0 to 1 and a per-step limit, it comes to about 1.
+        """
+        scale = ledger.as_multipliers(ledger.natural_prices(self._limits)) / ledger.spreads(self._limits)
+        scale = np.ones_like(scale) if self._settings.raw_gains else scale
+        return Signal(ledger.quiet.costs - self._amounts, scale, self._cap, self._cap)
+
+    def _auto(self, ledger: Ledger) -> Signal:
+        """A penalty that comes early or large makes doing nothing the best policy in reach.
+
+        So caution ties it to what the policy earns above the worst return seen. That caps a priced
+        multiplier, and only slows one whose limit has to be met.
+        """
+        costs = ledger.quiet.costs
+        spread = costs.std(0, ddof=1) if len(costs) > 1 else 0
+        headroom = self._hard * _HEADROOM_ERRORS * spread / np.sqrt(self._verdict_episodes)
+        earned = ledger.quiet.returns.mean() - ledger.return_range[0]
+        standing = earned / (np.ptp(ledger.return_range) or 1.0)
+        excess = np.maximum(costs.mean(0) - self._amounts, 1e-6 * ledger.spreads(self._limits))
+        caution = ledger.as_multipliers(_CAUTIOUS_SHARE * earned * standing**2 / excess)
+        cap = np.where(self._hard, np.inf, np.minimum(ledger.as_multipliers(self._prices), caution))
+        scale = ledger.as_multipliers(ledger.natural_prices(self._limits))
+        return Signal(costs + headroom - self._amounts, scale, np.minimum(cap, self._cap), caution)
