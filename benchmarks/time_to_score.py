@@ -13,10 +13,10 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
+
+from common import SEEDS, record
 
 TARGETS = {"walker-walk": (900, 45), "cartpole-swingup": (850, 25)}  # The score, and the most median seconds.
-SEEDS = (1, 2, 3)
 MOST_GB = 1.5
 
 
@@ -53,22 +53,19 @@ def measure(task, seed):
     }
 
 
-def main(out):
-    from leeway.storage.tables import csv_text
-
+def main():
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    rows, missed = [], False
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for task, (score, most_seconds) in TARGETS.items():
-            runs = list(pool.map(measure, [task] * len(SEEDS), SEEDS))
-            rows += runs
-            Path(out).write_text(csv_text(rows))
-            median = statistics.median(run["seconds_to_score"] for run in runs)
-            peak = max(run["peak_gb"] for run in runs)
-            print(f"{task}: {score} in a median {median:.1f} s (target {most_seconds}), {peak:.2f} GB ({MOST_GB})")
-            missed |= median > most_seconds or peak > MOST_GB
-    return int(missed)
+        rows = record(pool.submit(measure, task, seed).result() for task in TARGETS for seed in SEEDS)
+    missed = False
+    for task, (score, most_seconds) in TARGETS.items():
+        runs = [row for row in rows if row["task"] == task]
+        median = statistics.median(run["seconds_to_score"] for run in runs)
+        peak = max(run["peak_gb"] for run in runs)
+        print(f"{task}: {score} in a median {median:.1f} s (target {most_seconds}), {peak:.2f} GB ({MOST_GB})")
+        missed |= median > most_seconds or peak > MOST_GB
+    return missed
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    sys.exit(main())

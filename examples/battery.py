@@ -52,13 +52,18 @@ def price_rule(observation):
     return np.clip([GAIN * (0.25 - observation[1])], -5, 3)
 
 
-GAIN = 28  # The largest whole number that keeps the rule within the limit.
+GAIN = 28  # The largest whole number at which the verdict on the rule is "met".
 
-if __name__ == "__main__":
+
+def compare(**settings):
+    """Train a policy, then judge it and the price rule on the same episodes."""
     import leeway
 
-    run = leeway.train(Battery, limits=LIMITS, steps=300_000)
-    for name, controller in [("price rule", price_rule), ("leeway", None)]:
-        result = leeway.evaluate(run, controller=controller, episodes=400)
+    run = leeway.train(Battery, limits=LIMITS, steps=200_000, episodes=400, **settings)
+    return {"price rule": leeway.evaluate(run, controller=price_rule), "leeway": run.result}
+
+
+if __name__ == "__main__":
+    for name, result in compare().items():
         wear = result["constraints"]["wear"]
         print(f"{name}: a profit of {result['return']['mean']:.2f} euros; wear {wear['mean']:.3g} ({wear['verdict']})")

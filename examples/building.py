@@ -78,11 +78,15 @@ def thermostat(observation):
     return np.clip([0.25 * (air - outdoors) / 3 + 1.5 * (target - air)], 0, 4)
 
 
-if __name__ == "__main__":
+def compare(**settings):
+    """Train a policy, then judge it and the thermostat on the same episodes."""
     import leeway
 
-    run = leeway.train(Building, limits=LIMITS, bounds=BOUNDS, steps=300_000)
-    for name, controller in [("thermostat", thermostat), ("leeway", None)]:
-        result = leeway.evaluate(run, controller=controller, episodes=400)
+    run = leeway.train(Building, limits=LIMITS, bounds=BOUNDS, steps=250_000, episodes=400, **settings)
+    return {"thermostat": leeway.evaluate(run, controller=thermostat), "leeway": run.result}
+
+
+if __name__ == "__main__":
+    for name, result in compare().items():
         costs = [f"{cost} {entry['mean']:.3g} ({entry['verdict']})" for cost, entry in result["constraints"].items()]
         print(f"{name}: a bill of {-result['return']['mean']:.2f} euros;", ", ".join(costs))

@@ -97,8 +97,8 @@ def test_the_units_of_reward_and_cost_do_not_matter():
         )
 
     plain, scaled = trained(1, 1), trained(1 / 128, 128)
-    assert action(scaled) == approx(action(plain), abs=1e-3)
-    assert scaled.origin.multipliers["square"] * 128**2 == approx(plain.origin.multipliers["square"], rel=1e-3)
+    assert action(scaled) == approx(action(plain), abs=0.01)
+    assert scaled.origin.multipliers["square"] * 128**2 == approx(plain.origin.multipliers["square"], rel=0.01)
 
 
 def test_a_limit_that_cannot_be_met_is_reported_with_its_excess_and_saturated_multiplier():

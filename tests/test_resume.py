@@ -120,6 +120,11 @@ def test_a_newer_format_is_named(cli, unbroken):
     assert (refused.status, "run.json is in format 99" in refused.err, "Upgrade" in refused.err) == (2, True, True)
 
 
+def test_every_file_of_a_run_has_the_users_usual_permissions(unbroken):
+    Path("usual").touch()
+    assert {file.stat().st_mode for file in unbroken.path.glob("[!.]*")} == {Path("usual").stat().st_mode}
+
+
 def test_a_run_records_its_versions_and_device(unbroken):
     setup = json.loads((unbroken.path / "run.json").read_text())
     assert setup["versions"]["numpy"] == np.__version__

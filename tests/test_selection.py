@@ -21,7 +21,7 @@ def winner(env, actions, limits, prices=None, fallback=1.0):
     task = Task.define(env, limits=limits, prices=prices)
     candidates = [Candidate(50_000 + index, constant_policy(env, action)) for index, action in enumerate(actions)]
     contest = Contest(task.problem.limits, np.array([fallback]), 100)
-    return actions[select(task, candidates, contest, episode_length=5, seed=0)[0].steps - 50_000]
+    return actions[select(task, candidates, contest, affordable=2_000, seed=0)[0].steps - 50_000]
 
 
 @pytest.mark.parametrize(
@@ -47,5 +47,5 @@ def test_history_stays_small_and_even():
     for steps in range(0, 1_000_001, 100):
         if history.wants(steps):
             history = history.add(steps, policy.actor._replace(scaler=Scaler(np.full(1, steps), np.ones(1))))
-    assert history.steps.tolist() == list(range(32_000, 1_000_000, 32_000))
-    assert history.actor(3).scaler.mean == 128_000
+    assert history.steps.tolist() == list(range(16_000, 1_000_000, 16_000))
+    assert history.actor(3).scaler.mean == 64_000

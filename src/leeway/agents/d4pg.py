@@ -159,7 +159,7 @@ class D4PG:
         gradient, entropy = jax.grad(stochastic_actor_loss, has_aux=True)(
             state.actor, state.critic, batch.observation, noise, temperature
         )
-        return gradient, stochastic.tuned(state.log_temperature, entropy, state.updates)
+        return gradient, stochastic.tuned(state.log_temperature, entropy, state.updates, noise.shape[1])
 
     def _descend(
         self, network: Network, gradient: Network, optimiser: optax.OptState

@@ -13,7 +13,8 @@ import numpy as np
 FIRST_LOG_TEMPERATURE = math.log(0.03)
 _TEMPERATURE_RATE = 2e-3
 _LOG_SPREADS = -4.0, 0.5
-_FIRST_ENTROPY, _ENTROPY_FALL, _FALL_UPDATES = -0.5, 0.5, 10_000
+_FIRST_ENTROPY, _LEAST_ENTROPY = 0.4, -2.5
+_ENTROPY_FALL, _FALL_UPDATES = 0.9, 10_000
 _NOISE_ROWS, _NOISE_STRIDE = 4096, 257
 
 
@@ -31,9 +32,13 @@ def entropy(sampled_drive: jax.Array, spread: jax.Array) -> jax.Array:
     return jnp.mean(jnp.log(spread) + math.log(2 * math.pi * math.e) / 2 + log_slope)
 
 
-def tuned(log_temperature: jax.Array, measured_entropy: jax.Array, updates: jax.Array) -> jax.Array:
-    """The goal keeps falling, since a tight limit or a full stop needs a steady hand in the end."""
-    goal = _FIRST_ENTROPY - _ENTROPY_FALL * jnp.log1p(updates / _FALL_UPDATES)
+def tuned(log_temperature: jax.Array, measured_entropy: jax.Array, updates: jax.Array, width: int) -> jax.Array:
+    """The first goal gives the noise the same length for any width of action.
+
+    It then falls, since noise breaks a tight limit, and n-step returns charge the policy for that.
+    """
+    fallen = _ENTROPY_FALL * jnp.log1p(updates / _FALL_UPDATES)
+    goal = jnp.maximum(_FIRST_ENTROPY - math.log(width) / 2 - fallen, _LEAST_ENTROPY)
     return log_temperature + _TEMPERATURE_RATE * jnp.clip(goal - measured_entropy, -1, 1)
 
 

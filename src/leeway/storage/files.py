@@ -25,7 +25,10 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path, which takes the place of `path` once it is safely on disk."""
     scratch = path.with_name(f".part.{path.name}")
     try:
+        scratch.touch()
+        mode = scratch.stat().st_mode
         yield scratch
+        scratch.chmod(mode)  # safetensors would leave a file that only its owner can read.
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         scratch.replace(path)

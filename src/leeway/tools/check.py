@@ -17,7 +17,7 @@ from leeway.envs.batched import Envs
 from leeway.envs.tasks import Task, TaskLike, split_keywords
 from leeway.training.episodes import Episodes, Tally
 from leeway.training.evaluation import MAX_EPISODE_STEPS
-from leeway.training.selection import SHARE_OF_TRAINING
+from leeway.training.selection import selection_steps
 from leeway.training.sizes import replay_capacity
 from leeway.training.verdict import episodes_needed
 
@@ -62,7 +62,7 @@ def check(task: TaskLike, **keywords: Any) -> dict[str, Any]:
         "workers": plant.workers if plant.workers > 1 else 0,
         "steps": settings.steps,
         "replay_bytes": 4 * capacity * plant.transition_width,
-        "expected_seconds": _START_SECONDS + training + (SHARE_OF_TRAINING * settings.steps + judging) * step_seconds,
+        "expected_seconds": _START_SECONDS + training + (selection_steps(settings) + judging) * step_seconds,
         "advice": [
             *_problem_advice(problem, trials, has_time_limit),
             *_speed_advice(settings, step_seconds, update_seconds),

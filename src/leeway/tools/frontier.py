@@ -82,7 +82,14 @@ def _plan(
     # Loosest first: a policy that earns can be reined in, while one that has gone idle seldom recovers.
     ordered = [by_amount[amount] for amount in sorted(by_amount, reverse=True)]
     extra = max(round(settings.steps * _SHARE_FOR_EACH_LATER_POINT), 2 * settings.envs)
-    return name, ordered, [settings.changed(steps=settings.steps + index * extra) for index in range(len(tasks))]
+    totals = [settings.steps + index * extra for index in range(len(tasks))]
+    # Each point chooses its policy from as many last steps as a single run would.
+    shares = [settings.select_from * settings.steps / total for total in totals]
+    return (
+        name,
+        ordered,
+        [settings.changed(steps=total, select_from=share) for total, share in zip(totals, shares, strict=True)],
+    )
 
 
 def _claim(out: Path, record: dict[str, Any], folders: list[RunFolder]) -> None:

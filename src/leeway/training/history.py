@@ -7,7 +7,7 @@ import numpy as np
 
 from leeway.core.network import Actor
 
-_FIRST_SPACING, _MOST = 1_000, 40
+_FIRST_SPACING, _MOST = 250, 100
 
 
 class History(NamedTuple):

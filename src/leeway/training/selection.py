@@ -9,13 +9,19 @@ import numpy as np
 
 from leeway.core.limits import Limit
 from leeway.core.policy import Policy
+from leeway.core.settings import Settings
 from leeway.envs.tasks import Task
 from leeway.training.episodes import Episodes
 from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
 
-SHARE_OF_TRAINING = 0.2
+_EPISODES_EACH, _FEWEST_CANDIDATES = 8, 4
 _VERDICT_ERRORS, _LUCK_ERRORS = 2.0, 1.0
+
+
+def selection_steps(settings: Settings) -> float:
+    """About how many environment steps choosing may take."""
+    return 0.8 * settings.select_from * settings.steps
 
 
 class Candidate(NamedTuple):
@@ -47,19 +53,21 @@ class Contest(NamedTuple):
 
 
 def select(
-    task: Task, candidates: Sequence[Candidate], contest: Contest, episode_length: float, seed: int
+    task: Task, candidates: Sequence[Candidate], contest: Contest, affordable: float, seed: int
 ) -> tuple[Candidate, int]:
-    """Race the candidates, dropping the worse half each round. Returns the winner and the steps it took.
+    """Race the candidates over about `affordable` episodes, dropping the worse half each round.
 
-    They all play the same episodes, which are neither training's nor the verdict's.
+    They all play the same episodes, which are neither training's nor the verdict's. Returns the winner
+    and the steps it took.
     """
-    fields = [len(candidates)]
+    most = max(int(affordable / _EPISODES_EACH), _FEWEST_CANDIDATES)
+    spread_out = np.linspace(len(candidates) - 1, 0, min(most, len(candidates))).round().astype(int)
+    left = [candidates[index] for index in spread_out]  # Latest first, so that it wins ties.
+    fields = [len(left)]
     while fields[-1] > 2:
         fields.append(math.ceil(fields[-1] / 2))
-    affordable = SHARE_OF_TRAINING * candidates[-1].steps / episode_length / len(fields)
-    counts = [int(np.clip(affordable / field, 2, 4 * contest.verdict_episodes)) for field in fields]
+    counts = [int(np.clip(affordable / len(fields) / field, 2, 4 * contest.verdict_episodes)) for field in fields]
     played = {entrant.steps: Episodes.none(len(contest.limits)) for entrant in candidates}
-    left = list(reversed(candidates))  # Ties go to the later policy.
     for round_, (field, count) in enumerate(zip(fields, counts, strict=True)):
         del left[field:]
         seeds = Stream.SELECTION_EPISODES.of(seed, round_)

@@ -13,7 +13,7 @@ from leeway.storage.run_folder import RunFolder
 from leeway.training import checkpoint
 from leeway.training.interrupts import deferred_signals
 from leeway.training.replay_loop import ReplayLoop
-from leeway.training.selection import Candidate, Contest, select
+from leeway.training.selection import Candidate, Contest, select, selection_steps
 
 _CHECKPOINT_SECONDS = 30.0
 _CHECKPOINT_SHARE = 0.01
@@ -70,7 +70,8 @@ class Session:
         if candidates and len(lengths):
             candidates.append(Candidate(loop.steps, loop.policy()))
             contest = Contest(loop.limits, loop.ledger.natural_prices(loop.limits), verdict_episodes)
-            self._save_policy(*select(task, candidates, contest, lengths.mean(), loop.settings.seed))
+            affordable = selection_steps(loop.settings) / lengths.mean()
+            self._save_policy(*select(task, candidates, contest, affordable, loop.settings.seed))
 
     def _advance(self, callback: Callback | None) -> None:
         loop, settings = self.loop, self.loop.settings
@@ -101,10 +102,10 @@ class Session:
     def _save(self, with_envs: bool = True) -> None:
         self.loop.metrics()  # It raises before a broken learner can replace a sound checkpoint.
         checkpoint.save(self.folder.checkpoint, self.loop, {"seconds": self.seconds, "rows": self._rows}, with_envs)
-        self._save_policy(Candidate(self.loop.steps, self.loop.policy()), selection_steps=0)
+        self._save_policy(Candidate(self.loop.steps, self.loop.policy()), steps_spent=0)
 
-    def _save_policy(self, chosen: Candidate, selection_steps: int) -> None:
+    def _save_policy(self, chosen: Candidate, steps_spent: int) -> None:
         loop, metrics = self.loop, self.loop.metrics()
         multipliers = {limit.name: metrics[f"lambda_{limit.name}"] for limit in loop.limits}
-        origin = Origin(loop.steps, self.seconds, multipliers, chosen.steps, selection_steps)
+        origin = Origin(loop.steps, self.seconds, multipliers, chosen.steps, steps_spent)
         write_policy(self.folder.policy, chosen.policy, origin)
