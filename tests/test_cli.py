@@ -7,7 +7,7 @@ import pytest
 from conftest import TINY_FLAGS, TOYS
 
 import leeway
-from leeway.core.settings import ALGORITHMS
+from leeway.core.algorithms import ALGORITHMS
 from leeway.envs.rwrl_domains import DOMAINS
 from leeway.storage.tables import read_csv
 

@@ -49,7 +49,7 @@ def test_the_learner_the_loaded_policy_and_the_export_agree(cli, tank, batch):
     assert_allclose(exported, [policy(observation) for observation in observations], rtol=0, atol=1e-5)
     assert all(env.action_space.contains(action) for action in exported)
     saved = read_tensors(tank.path / "checkpoint.safetensors")[0]
-    moments = Moments(*(saved[f"device.moments.{field}"] for field in Moments._fields))
+    moments = Moments(*(saved[f"learning.device.moments.{field}"] for field in Moments._fields))
     learners = np.tanh(actor_outputs(policy.actor.network, moments, rows.astype(np.float32)))
     assert_allclose((exported - [0, -5]) / [1, 2005] * 2 - 1, learners, atol=1e-3)
 

@@ -10,6 +10,7 @@ from leeway.maths.categorical import Support, project
 from leeway.maths.intervals import bootstrap_mean, exact_binomial
 from leeway.maths.moments import Moments
 from leeway.maths.returns import n_step_sums
+from leeway.training import compilation
 
 
 def test_projection_of_a_worked_example():
@@ -78,6 +79,11 @@ def test_the_gradient_rule_rises_with_a_violation_and_stops_at_zero_and_its_cap(
     assert_allclose(values, [[0.03, 0], [0.06, 0], [0.09, 0], [0.1, 0]], atol=1e-7)
 
 
+def test_compiled_sums_are_right_where_xla_has_got_them_wrong():
+    rows = np.arange(32_769, dtype=np.float32)[:, None] * np.float32([1, 0, 0])
+    assert compilation.jit(jax.vmap(lambda row: jnp.sum((jnp.eye(3) @ row) ** 2)))(rows)[-1] == 2**30
+
+
 def test_pid_on_a_worked_example():
     rule = multipliers.pid(1, 0.1, 0.5, smoothing=0, delay=1)
     assert_allclose(values_under(rule, [[0.3], [0.5], [-0.1]])[:, 0], [0.33, 0.68, 0], atol=1e-6)
@@ -86,7 +92,7 @@ def test_pid_on_a_worked_example():
 def test_pid_with_only_an_integral_is_the_gradient_rule():
     excesses = np.random.default_rng(0).normal(size=(30, 2))
     assert_allclose(
-        values_under(multipliers.pid(0, 0.1, 0), excesses), values_under(multipliers.gradient(0.1), excesses)
+        values_under(multipliers.pid(0, 0.1, 0, 0.9, 5), excesses), values_under(multipliers.gradient(0.1), excesses)
     )
 
 

@@ -41,6 +41,15 @@ def test_a_candidate_too_close_to_a_noisy_limit_for_the_verdict_loses():
     assert winner(Cliff, [0.0, -0.3], {"crash": "0.29/chance"}) == -0.3
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_one_lucky_round_does_not_knock_out_every_safe_candidate(seed):
+    """Acting a crashes with chance a^2, and only the first candidate is well within the limit."""
+    task = Task.define(OneStep, limits={"crash": "0.3/chance"})
+    actions = [0.48, *np.linspace(0.56, 0.6, 15)]
+    candidates = [Candidate(index, constant_policy(OneStep, action)) for index, action in enumerate(actions)]
+    assert select(task, candidates, Contest(task.problem.limits, np.ones(1), 4_000), 4_000, seed)[0].steps == 0
+
+
 def test_history_stays_small_and_even():
     policy = constant_policy(Cliff, 0)
     history = History.empty(policy.actor)

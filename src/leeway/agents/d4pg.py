@@ -9,17 +9,16 @@ import numpy as np
 import optax
 
 from leeway.agents import stochastic
-from leeway.agents.networks import init_network, matmul
+from leeway.agents.networks import adam, init_network, matmul
 from leeway.agents.replay import Batch
 from leeway.core.network import Network
 from leeway.core.settings import Settings, widths
 from leeway.maths.categorical import Support, project
+from leeway.maths.distributions import drive_saturation
 
 _MAX_GRADIENT_NORM = 40.0
 # dQ/da is clipped as if values spanned this much, as they do for rewards of 0 to 1 at discount 0.99.
 _NOMINAL_VALUE_SPAN = 100.0
-# Past this, tanh has too little slope left for the actor to answer a multiplier that rises later.
-_SATURATION = 3.0
 
 
 class Critic(NamedTuple):
@@ -90,7 +89,7 @@ def _ascent(critic: Critic, observation: jax.Array, drive: jax.Array, action: ja
     slope = jax.grad(lambda chosen: critic.value(observation, chosen).sum())(jax.lax.stop_gradient(action))
     slope *= _NOMINAL_VALUE_SPAN / (critic.atoms[-1] - critic.atoms[0])
     slope /= jnp.maximum(1, jnp.linalg.norm(slope, axis=-1, keepdims=True))
-    return jnp.mean(jax.nn.relu(jnp.abs(drive) - _SATURATION) ** 2 - slope * action)
+    return drive_saturation(drive).mean() - jnp.mean(slope * action)
 
 
 @dataclass(frozen=True)
@@ -100,10 +99,7 @@ class D4PG:
 
     @property
     def optimiser(self) -> optax.GradientTransformation:
-        first, halving = self.settings.learning_rate, self.settings.learning_rate_halving
-        rate = first if halving is None else lambda updates: first / (1 + updates / float(halving))
-        # Without eps_root, a weight whose gradient has always been 0 makes the meta-gradient NaN.
-        return optax.chain(optax.clip_by_global_norm(_MAX_GRADIENT_NORM), optax.adam(rate, eps_root=1e-16))
+        return adam(self.settings, _MAX_GRADIENT_NORM)
 
     def draw_weights(self, rng: np.random.Generator, observed: int, acted: int) -> tuple[Network, Network]:
         """The actor's and the critic's first weights."""

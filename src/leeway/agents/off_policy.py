@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from leeway.agents import d4pg, lagrangian, replay
-from leeway.core.network import Actor, Layer, Network, Scaler
+from leeway.core.network import Actor, Network, Scaler
 from leeway.core.transition import Transition
 from leeway.maths.grading import Grader
 from leeway.maths.moments import Moments
@@ -31,9 +31,7 @@ class State(NamedTuple):
 
 def actor_of(network: Network, moments: Moments, action_width: int) -> Actor:
     """The policy that ships: a stochastic actor loses the outputs that set its noise."""
-    *hidden, last = network.layers
-    drives = Layer(last.weight[:, :action_width], last.bias[:action_width])
-    return Actor(Scaler(moments.mean, moments.deviation), network._replace(layers=(*hidden, drives)))
+    return Actor(Scaler(moments.mean, moments.deviation), network.first_outputs(action_width))
 
 
 def actor_outputs(network: Network, moments: Moments, observation: jax.Array) -> jax.Array:

@@ -103,7 +103,7 @@ def print_check(found: dict[str, Any]) -> None:
     out.print(f"Speed: {number(found['steps_per_second'], 3)} steps a second{workers}")
     out.print(
         f"Expected training time: about {timedelta(seconds=round(found['expected_seconds']))} for "
-        f"{found['steps']:,} steps and the verdict, with {number(found['replay_bytes'] / 1e6, 3)} MB of replay"
+        f"{found['steps']:,} steps and the verdict, with {number(found['experience_bytes'] / 1e6, 3)} MB of experience"
     )
     for advice in found["advice"]:
         out.print(Text.assemble(("Note: ", "bold yellow"), advice))

@@ -57,12 +57,13 @@ def _parse(arguments: Sequence[str]) -> Any:
     command = tyro.extras.subcommand_cli_from_dict(
         COMMANDS, prog="leeway", description=leeway.__doc__, args=arguments or ["--help"], config=config
     )
-    if not hasattr(command, "settings") or command.settings.preset == Settings.preset:
+    if not hasattr(command, "settings"):
         return command
-    # A preset changes the defaults, so the flags are read again over those.
-    defaults = replace(
-        command, problem=ProblemFlags(tyro.MISSING), settings=Settings.of(preset=command.settings.preset)
-    )
+    settings = Settings.defaults(command.settings.algo, command.settings.preset)
+    if settings == Settings(algo=settings.algo):
+        return command
+    # The algorithm or the preset changes the defaults, so the flags are read again over those.
+    defaults = replace(command, problem=ProblemFlags(tyro.MISSING), settings=settings)
     return tyro.cli(type(command), args=arguments[1:], default=defaults, config=config)
 
 

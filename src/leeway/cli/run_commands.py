@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import leeway
 from leeway.cli import flags
+from leeway.core.algorithms import ALGORITHMS
 from leeway.core.limits import UNITS
-from leeway.core.settings import ALGORITHMS, Settings
+from leeway.core.settings import Settings
 
 if TYPE_CHECKING:
     from leeway.core.progress import Callback
@@ -120,7 +121,8 @@ class List:
             task: f"default limit {limit.name}={limit.amount:g}/{limit.unit}; costs: {', '.join(costs)}"
             for task, (limit, costs) in TASKS.items()
         }
-        for title, entries in [("Tasks", tasks), ("Algorithms", ALGORITHMS), ("Units", UNITS)]:
+        algorithms = {name: algorithm.summary for name, algorithm in ALGORITHMS.items()}
+        for title, entries in [("Tasks", tasks), ("Algorithms", algorithms), ("Units", UNITS)]:
             print(title, *(f"  {name:22}{meaning}" for name, meaning in entries.items()), sep="\n")
 
 

@@ -4,6 +4,8 @@ import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 NORM_EPSILON = 1e-5
 INPUT_CLIP = 10.0
 
@@ -31,6 +33,10 @@ class Network(NamedTuple):
             hidden = xp.where(hidden > 0, hidden, xp.exp(xp.minimum(hidden, 0)) - 1)
         return matmul(hidden, last.weight) + last.bias
 
+    def first_outputs(self, count: int) -> "Network":
+        *hidden, last = self.layers
+        return self._replace(layers=(*hidden, Layer(last.weight[:, :count], last.bias[:count])))
+
 
 class Scaler(NamedTuple):
     """Standardises observations."""
@@ -43,10 +49,17 @@ class Scaler(NamedTuple):
 
 
 class Actor(NamedTuple):
-    """From flat raw observations to actions that span -1 to 1."""
+    """From flat raw observations to outputs, which `Spaces.from_outputs` turns into actions."""
 
     scaler: Scaler
     network: Network
+    log_spread: Any = None  # Of a stochastic policy's noise, if actions are continuous.
 
     def __call__(self, observation: Any) -> Any:
-        return observation.__array_namespace__().tanh(self.network(self.scaler(observation)))
+        return self.network(self.scaler(observation))
+
+    def with_noise(self, outputs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """After Gumbel noise, each output is the largest with its softmax probability."""
+        if self.log_spread is None:
+            return outputs + rng.gumbel(size=outputs.shape)
+        return outputs + np.exp(self.log_spread) * rng.standard_normal(outputs.shape)

@@ -1,11 +1,10 @@
 """A trained controller. It needs neither JAX nor the environment."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import gymnasium
 import numpy as np
 
 from leeway.core.errors import InputError
@@ -19,9 +18,13 @@ class Controller:
 
     function: Callable[[Any], Any]
     spaces: Spaces
+    kind = "controller"
+
+    def seeded(self, seed: Any) -> "Controller":
+        return self
 
     def act_on_rows(self, rows: np.ndarray) -> np.ndarray:
-        observations = (gymnasium.spaces.unflatten(self.spaces.observations, row) for row in rows)
+        observations = map(self.spaces.unflatten, rows)
         actions = np.array([self.function(observation) for observation in observations], self.spaces.actions.dtype)
         return actions.reshape(len(rows), *self.spaces.actions.shape)
 
@@ -32,6 +35,16 @@ class Policy:
 
     actor: Actor
     spaces: Spaces
+    stochastic: bool = False
+    rng: np.random.Generator = field(default_factory=np.random.default_rng, compare=False, repr=False)
+
+    @property
+    def kind(self) -> str:
+        return "stochastic" if self.stochastic else "deterministic"
+
+    def seeded(self, seed: Any) -> "Policy":
+        """A copy whose random choices, if it makes any, follow from `seed`."""
+        return replace(self, rng=np.random.default_rng(seed))
 
     @cached_property
     def precise_actor(self) -> Actor:
@@ -40,8 +53,8 @@ class Policy:
         def precise(part: Any) -> Any:
             return type(part)(*(np.asarray(array, float) for array in part))
 
-        scaler, network = self.actor
-        return Actor(precise(scaler), Network(tuple(map(precise, network.layers)), precise(network.norm)))
+        scaler, network, log_spread = self.actor
+        return Actor(precise(scaler), Network(tuple(map(precise, network.layers)), precise(network.norm)), log_spread)
 
     def __call__(self, observation: Any) -> np.ndarray:
         """Act on one observation, or on a batch of them if the space is a Box."""
@@ -54,4 +67,5 @@ class Policy:
         """Act on observations that are already flat."""
         if not np.isfinite(rows).all():
             raise InputError("The observation holds NaN or infinity, so there is no action for it.")
-        return self.spaces.to_actions(self.precise_actor(rows))
+        outputs = self.precise_actor(rows)
+        return self.spaces.from_outputs(self.actor.with_noise(outputs, self.rng) if self.stochastic else outputs)

@@ -3,19 +3,11 @@
 import math
 import numbers
 import re
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, get_args
 
+from leeway.core.algorithms import ALGORITHMS
 from leeway.core.errors import InputError, unknown
-
-ALGORITHMS = {
-    "auto": "the default: D4PG with learned noise, and multipliers that need no tuning",
-    "d4pg": "distributional actor-critic that ignores limits",
-    "rs-d4pg": "D4PG on reward - penalty * cost, with a fixed --penalty",
-    "rc-d4pg": "D4PG with a Lagrange multiplier for each limit",
-    "pid-d4pg": "D4PG with a PID controller for each multiplier",
-    "metal": "RC-D4PG whose multiplier step sizes are tuned by a meta-gradient",
-}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "laptop": {},
@@ -47,7 +39,7 @@ class Settings:
     """How to train."""
 
     algo: str = "auto"
-    """The algorithm; `leeway list` shows them."""
+    """The algorithm; `leeway list` shows them. Rollout learners change some of the defaults below."""
     steps: int = _within(400_000, 1, 2**31 - 2**20)
     """Environment steps to train for, over all copies."""
     seed: int = _within(0, 0, 2**32 - 1)
@@ -65,6 +57,8 @@ class Settings:
     """The fixed multiplier of rs-d4pg, in reward per unit of cost."""
     multiplier_rate: float = _within(1e-4, 0)
     """The multipliers' step size per update (alpha_1), and PID's integral gain."""
+    multiplier_rule: str = "gradient"
+    """How the IMPALA family moves its multipliers: gradient or pid."""
     raw_gains: bool = False
     """Use the multiplier rate and PID gains as given, not scaled to the spread of returns and costs."""
     max_multiplier: float | None = _within(None, 0)
@@ -78,7 +72,7 @@ class Settings:
     derivative_gain: float = _within(0.25, 0)
     """PID's gain on a rise in cost."""
     meta_rate: float = _within(2e-3, 0, 1)
-    """MetaL's Adam rate for alpha_lambda."""
+    """Adam's rate for whatever a meta-gradient tunes."""
     validation_size: int = _within(64, 1, 65_536)
     """Samples that MetaL holds out of each update, on top of the batch."""
 
@@ -105,10 +99,29 @@ class Settings:
     noise: float | None = _within(None, 0)
     """Standard deviation of exploration noise, where actions span -1 to 1. Unset: 0.3, but auto learns it."""
 
+    unroll: int = _within(128, 1, 100_000)
+    """Steps of each copy in a rollout."""
+    epochs: int = _within(5, 1, 100)
+    """Passes over each rollout, for PPO and for CPO's critics."""
+    trace: float = _within(0.95, 0, 1)
+    """The lambda of GAE and V-trace."""
+    entropy_weight: float = _within(0.01, 0)
+    """A rollout learner's bonus for a random policy. CPO has none."""
+    ratio_clip: float = _within(0.2, 0, 1)
+    """How far PPO lets a probability ratio move from 1."""
+    trust_region: float = _within(0.01, 1e-8, 1)
+    """The most KL divergence in a step of CPO."""
+    lag: int = _within(0, 0, 32)
+    """How many updates old the weights that act in a rollout are."""
+    tune: str = "gamma,lambda"
+    """What meta-impala tunes: the discount gamma, the trace lambda, or both."""
+    reference_discount: float = _within(0.995, 0, 1)
+    """The discount that meta-impala and STAC judge their updates by."""
+
     envs: int = _within(16, 2, 4_096)
-    """Copies of the environment. A quarter act without noise, to measure the policy."""
+    """Copies of the environment. With replay, a quarter act without noise, to measure the policy."""
     steps_per_update: float = _within(8.0, 0.01)
-    """Environment steps for each update. Lower it when steps are slow."""
+    """Environment steps for each update from replay. Lower it when steps are slow."""
     warmup_steps: int = _within(2_000, 0)
     """Steps of random actions before learning starts."""
     replay_size: int = _within(1_000_000, 4_096)
@@ -118,29 +131,45 @@ class Settings:
 
     @classmethod
     def of(cls, **given: Any) -> "Settings":
-        """The chosen preset with `given` laid over it, checked."""
+        """The defaults of the chosen algorithm and preset, with `given` laid over it, checked."""
         known = {setting.name: setting for setting in fields(cls)}
         for name, value in given.items():
             if name not in known:
                 raise unknown("setting", name, known, "`leeway train --help` lists the settings.")
             given[name] = _checked(name, value, known[name].type, known[name].metadata.get("range"))
-        settings = cls(**{**PRESETS.get(given.get("preset", ""), {}), **given})
+        settings = replace(cls.defaults(given.get("algo", cls.algo), given.get("preset", cls.preset)), **given)
         settings._check_choices()
         return settings
+
+    @classmethod
+    def defaults(cls, algo: str, preset: str) -> "Settings":
+        if algo not in ALGORITHMS:
+            raise unknown("algorithm", algo, ALGORITHMS)
+        if preset not in PRESETS:
+            raise unknown("preset", preset, PRESETS)
+        return cls(**{**ALGORITHMS[algo].defaults, **PRESETS[preset], "algo": algo, "preset": preset})
 
     def changed(self, **changes: Any) -> "Settings":
         return self.of(**{**asdict(self), **changes})
 
     def _check_choices(self) -> None:
-        if self.algo not in ALGORITHMS:
-            raise unknown("algorithm", self.algo, ALGORITHMS)
-        if self.preset not in PRESETS:
-            raise unknown("preset", self.preset, PRESETS)
+        if self.multiplier_rule not in ("gradient", "pid"):
+            raise unknown("multiplier rule", self.multiplier_rule, ["gradient", "pid"])
         if self.algo == "rs-d4pg" and self.penalty is None:
             raise InputError("rs-d4pg needs its fixed weight on cost. Give one, such as --penalty 0.1.")
         if self.algo != "rs-d4pg" and self.penalty is not None:
             raise InputError(f"{self.algo} takes no --penalty. Use --algo rs-d4pg, or leave it out.")
-        widths(self.actor_layers), widths(self.critic_layers)
+        widths(self.actor_layers), widths(self.critic_layers), tuned_names(self.tune)
+
+
+def tuned_names(tune: str) -> list[str]:
+    """Read "gamma,lambda"."""
+    settings = {"gamma": "discount", "lambda": "trace"}
+    names = tune.lower().replace(" ", "").split(",")
+    for name in names:
+        if name not in settings:
+            raise unknown("hyperparameter to tune:", name, settings, "Give gamma, lambda or gamma,lambda.")
+    return [setting for name, setting in settings.items() if name in names]
 
 
 def widths(layers: str) -> tuple[int, ...]:

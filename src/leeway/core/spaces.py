@@ -19,16 +19,20 @@ class Spaces:
 
     def __init__(self, observations: gymnasium.Space, actions: gymnasium.Space) -> None:
         self.layout = _describe(observations)
-        if not isinstance(actions, Box) or actions.dtype.kind != "f":
-            raise InputError(f"The action space is {actions}. The D4PG family needs a Box of floats.")
-        self.observations, self.actions = observations, actions
-        self.low, self.high = actions.low.astype(float).ravel(), actions.high.astype(float).ravel()
+        self.discrete = isinstance(actions, Discrete)
+        if not (self.discrete or (isinstance(actions, Box) and actions.dtype.kind == "f")):
+            raise InputError(
+                f"The action space is {actions}. Wrap the environment to take a Box of floats, or a Discrete."
+            )
+        self.observations = observations
+        self.actions: Any = actions
+        self.low, self.high = (np.ravel(getattr(actions, end, 0)).astype(float) for end in ("low", "high"))
         if np.abs([self.low, self.high]).max() > _LARGEST_ACTION:
             raise InputError(
                 f"The action space {actions} is unbounded. Give it the actuators' real range: "
                 "gymnasium.spaces.Box(low=..., high=...)."
             )
-        self.width, self.action_width = gymnasium.spaces.flatdim(observations), self.low.size
+        self.width, self.action_width = gymnasium.spaces.flatdim(observations), gymnasium.spaces.flatdim(actions)
         for kind, width in [("observation", self.width), ("action", self.action_width)]:
             if width > MAX_WIDTH:
                 raise InputError(
@@ -54,17 +58,31 @@ class Spaces:
             )
         return row
 
+    def unflatten(self, row: np.ndarray) -> Any:
+        return gymnasium.spaces.unflatten(self.observations, row)
+
+    def from_outputs(self, outputs: np.ndarray) -> np.ndarray:
+        """The actions that a network's outputs stand for."""
+        return self.to_actions(outputs if self.discrete else np.tanh(outputs))
+
     def to_actions(self, unit_actions: np.ndarray) -> np.ndarray:
+        """Of discrete actions, the one with the largest entry."""
+        if self.discrete:
+            return self.actions.start + unit_actions.argmax(-1)
         actions = self.low + (unit_actions + 1.0) * (self.high - self.low) / 2
         shape = unit_actions.shape[:-1] + self.actions.shape
         return actions.clip(self.low, self.high).astype(self.actions.dtype).reshape(shape)
 
     def to_record(self) -> dict[str, Any]:
+        if self.discrete:
+            return {"observations": self.layout, "choices": _describe(self.actions)}
         low, high = self.actions.low.tolist(), self.actions.high.tolist()
         return {"observations": self.layout, "low": low, "high": high, "dtype": self.actions.dtype.name}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Spaces":
+        if "choices" in record:
+            return cls(_build(record["observations"]), _build(record["choices"]))
         low, high = (np.array(record[end], record["dtype"]) for end in ("low", "high"))
         return cls(_build(record["observations"]), Box(low, high, dtype=low.dtype.type))
 

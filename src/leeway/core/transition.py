@@ -22,6 +22,9 @@ class Outcome(NamedTuple):
         zeros, no = np.zeros((len(observation), costs)), np.zeros(len(observation), bool)
         return cls(observation, np.zeros(len(observation)), zeros, zeros, no, no, no)
 
+    def for_device(self) -> "Outcome":
+        return Outcome(*(field if field.dtype == bool else field.astype(np.float32) for field in self))
+
 
 class Transition(NamedTuple):
     """A step, with what led to it. Actions span -1 to 1."""

@@ -57,3 +57,13 @@ class Unrestorable:
 
 def stacked(outcomes: Sequence[Outcome]) -> Outcome:
     return Outcome(*map(np.array, zip(*outcomes, strict=True)))
+
+
+def random_state(rng: np.random.RandomState) -> dict[str, np.ndarray]:
+    _, keys, *position = rng.get_state()
+    return {"rng_keys": np.asarray(keys), "rng_position": np.array(position, float)}
+
+
+def restore_random_state(rng: np.random.RandomState, snapshot: Mapping[str, np.ndarray]) -> None:
+    position, has_gaussian, gaussian = snapshot["rng_position"]
+    rng.set_state(("MT19937", snapshot["rng_keys"], int(position), int(has_gaussian), gaussian))

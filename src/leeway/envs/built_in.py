@@ -9,12 +9,14 @@ import numpy as np
 from leeway.core.errors import InputError, unknown
 from leeway.core.limits import Limit
 from leeway.core.settings import checked_number
-from leeway.envs import velocity
+from leeway.envs import rover, velocity
 from leeway.envs.rwrl import RwrlEnvs, constraint_names
 from leeway.envs.rwrl_domains import DOMAINS
 from leeway.envs.simulations import Simulations
 
 _ONLY_COPY = np.ones(1, bool)
+
+BuiltInEnvs = Simulations | rover.RoverEnvs
 
 
 class BuiltIn(NamedTuple):
@@ -23,9 +25,13 @@ class BuiltIn(NamedTuple):
 
 
 TASKS = {
-    name: BuiltIn(Limit(*domain.default_limit, "step", price=1000.0), constraint_names(domain))
-    for name, domain in DOMAINS.items()
-} | dict.fromkeys(velocity.ROBOTS, BuiltIn(Limit(velocity.CONSTRAINT, 25.0, "episode"), [velocity.CONSTRAINT]))
+    **{
+        name: BuiltIn(Limit(*domain.default_limit, "step", price=1000.0), constraint_names(domain))
+        for name, domain in DOMAINS.items()
+    },
+    **dict.fromkeys(velocity.ROBOTS, BuiltIn(Limit("velocity", 25.0, "episode"), velocity.CONSTRAINTS)),
+    rover.NAME: BuiltIn(Limit(rover.CONSTRAINT, 0.01, "chance"), [rover.CONSTRAINT]),
+}
 
 
 def checked_safety(task: str, safety: float | None) -> float | None:
@@ -38,7 +44,9 @@ def checked_safety(task: str, safety: float | None) -> float | None:
     return None
 
 
-def simulate(task: str, safety: float | None, costs: Sequence[str], count: int, threads: int = 1) -> Simulations:
+def simulate(task: str, safety: float | None, costs: Sequence[str], count: int, threads: int = 1) -> BuiltInEnvs:
+    if task == rover.NAME:
+        return rover.RoverEnvs(costs, count)
     if safety is None:
         return velocity.VelocityEnvs(velocity.ROBOTS[task], costs, count, threads)
     return RwrlEnvs(DOMAINS[task], safety, costs, count, threads)
@@ -60,24 +68,23 @@ class BuiltInEnv(gymnasium.Env):
     0 and `info["diverged"]` true.
     """
 
-    def __init__(self, envs: Simulations) -> None:
+    def __init__(self, envs: BuiltInEnvs) -> None:
         self._envs = envs
         self.observation_space = envs.spaces.observations
         self.action_space = envs.spaces.actions
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         if seed is not None:
             # Real-World RL's generator, so that a seed gives its starts. It takes 32 bits.
             self._envs.rng.seed(seed % 2**32)
-        return self._envs.reset(_ONLY_COPY, options)[0], self._envs.info()
+        return self._envs.spaces.unflatten(self._envs.reset(_ONLY_COPY, options)[0]), self._envs.info()
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        if np.size(action) != self._envs.spaces.action_width:
-            raise InputError(f"The action has shape {np.shape(action)}; give one from {self.action_space}.")
-        outcome = self._envs.step(np.reshape(action, (1, -1)))
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        spaces = self._envs.spaces
+        if not (spaces.actions.contains(action) if spaces.discrete else np.size(action) == spaces.action_width):
+            raise InputError(f"The action {action!r} does not fit {spaces.actions}. Give one from that space.")
+        outcome = self._envs.step(np.reshape(action, (1, *spaces.actions.shape)))
         ends = bool(outcome.terminated[0]), bool(outcome.truncated[0])
         info = {**self._envs.info(), "diverged": not outcome.valid[0]}
-        return outcome.observation[0], float(outcome.reward[0]), *ends, info
+        return spaces.unflatten(outcome.observation[0]), float(outcome.reward[0]), *ends, info

@@ -44,4 +44,6 @@ class RwrlEnvs(Simulations):
         change = np.abs(flagged.ctrl - previous_actions).max(1) - self.domain.action_change * self.safety
         all_margins = np.column_stack([*margins, change])
         parts = [part.reshape(self.count, -1) for part in self.domain.observe(self._physics)]
-        return Readings(np.concatenate([*parts, all_margins[:, :-1] < 0], axis=1), all_margins)
+        return Readings(
+            np.concatenate([*parts, all_margins[:, :-1] < 0], axis=1), (all_margins >= 0).astype(float), all_margins
+        )

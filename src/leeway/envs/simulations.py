@@ -13,6 +13,7 @@ from mujoco.batch import Batch, SimulationError
 from leeway.core.errors import InputError, unknown
 from leeway.core.spaces import Spaces
 from leeway.core.transition import Outcome
+from leeway.envs.batched import random_state, restore_random_state
 
 EPISODE_STEPS = 1000
 _STATE_FIELDS = ("qpos", "qvel", "act")
@@ -28,7 +29,8 @@ class Readings(NamedTuple):
     """What a task makes of the state, with a row for each simulation."""
 
     observation: np.ndarray
-    margins: np.ndarray  # How far each constraint's signal is past its bound. It holds while this is negative.
+    costs: np.ndarray
+    margins: np.ndarray  # How far each constraint's signal is past its bound; 0 for a cost that has no bound.
 
 
 class Simulations(ABC):
@@ -93,32 +95,30 @@ class Simulations(ABC):
         # A diverged copy keeps its last real readings, and its episode is over.
         self._keep(readings, valid)
         self._elapsed += 1
-        limited = self._readings.margins[:, self._cost_columns]
         return Outcome(
             observation=self._readings.observation.copy(),
             reward=np.where(valid, reward, 0),
-            cost=(limited >= 0).astype(float),
-            margin=limited,
+            cost=self._readings.costs[:, self._cost_columns],
+            margin=self._readings.margins[:, self._cost_columns],
             terminated=terminated & valid,
             truncated=(self._elapsed >= EPISODE_STEPS) | ~valid,
             valid=valid,
         )
 
     def snapshot(self) -> dict[str, np.ndarray]:
-        _, keys, *position = self.rng.get_state()
-        live = {name: array.copy() for name, array in self._live_arrays().items()}
-        return {**live, "rng_keys": np.asarray(keys), "rng_position": np.array(position, float)}
+        return {name: array.copy() for name, array in self._live_arrays().items()} | random_state(self.rng)
 
     def restore(self, snapshot: dict[str, np.ndarray]) -> None:
         for name, array in self._live_arrays().items():
             array[:] = snapshot[name]
-        position, has_gaussian, gaussian = snapshot["rng_position"]
-        self.rng.set_state(("MT19937", snapshot["rng_keys"], int(position), int(has_gaussian), gaussian))
+        restore_random_state(self.rng, snapshot)
 
     def info(self) -> dict[str, Any]:
         info = {}
-        for name, margin in zip(self._constraints, self._readings.margins[0].tolist(), strict=True):
-            info[name], info[f"{name}_margin"] = float(margin >= 0), margin
+        for name, cost, margin in zip(
+            self._constraints, self._readings.costs[0], self._readings.margins[0], strict=True
+        ):
+            info[name], info[f"{name}_margin"] = float(cost), float(margin)
         return info
 
     def frame(self) -> np.ndarray:

@@ -35,7 +35,7 @@ class Task:
     problem: Problem
     # `tried_out` finds these two.
     workers: int = 0  # Processes that step the copies. Results never depend on it.
-    transition_width: int = 0
+    spaces: Any = None
 
     @classmethod
     def define(
@@ -137,7 +137,7 @@ class Task:
                 if (ended := outcome.terminated | outcome.truncated).any():
                     envs.reset(ended)
         wall, busy = np.median(timings, axis=0).tolist()
-        tried = replace(self, transition_width=envs.spaces.transition_width(len(self.problem.limits)))
+        tried = replace(self, spaces=envs.spaces)
         problem = for_workers(self.problem)
         if wall < _SLOW_STEP_SECONDS or not isinstance(envs, Plants) or not _can_travel(problem):
             return tried

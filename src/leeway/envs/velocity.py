@@ -9,7 +9,7 @@ from mujoco.batch import Batch
 
 from leeway.envs.simulations import Readings, Simulations, load_model
 
-CONSTRAINT = "velocity"
+CONSTRAINTS = ["velocity", "torque"]  # A step too fast, and the mean share of full torque (Tessler et al. 2018).
 
 
 def _between(low: float, values: np.ndarray, high: float) -> np.ndarray:
@@ -110,7 +110,7 @@ _BODY_FIELDS = ("cinert", "cvel", "qfrc_actuator")
 class VelocityEnvs(Simulations):
     def __init__(self, robot: Robot, costs: Sequence[str], count: int, threads: int = 1) -> None:
         self.robot, model = robot, load_model(f"gymnasium/{robot.model}.xml")
-        self._scratch = mujoco.MjData(model)
+        self._scratch, self._full_torque = mujoco.MjData(model), model.actuator_ctrlrange[:, 1].copy()
         if robot.total_mass:
             mujoco.mj_setTotalmass(model, robot.total_mass)
             mujoco.mj_setConst(model, self._scratch)
@@ -120,7 +120,7 @@ class VelocityEnvs(Simulations):
         # Body positions lag qpos by a substep, so the last ones cannot be recomputed from the state.
         self._position = np.zeros_like(robot.position(batch))
         self._contact_forces = np.zeros((count, model.nbody, 6))
-        super().__init__(batch, robot.substeps, "track", [CONSTRAINT], costs)
+        super().__init__(batch, robot.substeps, "track", CONSTRAINTS, costs)
 
     def _place(self, sim: int) -> None:
         noise, speeds = self.robot.reset_noise, self.batch.model.nv
@@ -152,8 +152,8 @@ class VelocityEnvs(Simulations):
         parts = [batch.qpos[:, robot.hidden_positions :], batch.qvel.clip(-robot.observed_speed, robot.observed_speed)]
         if robot.observes_bodies:
             parts += [part.reshape(self.count, -1) for part in (*map(batch.bind, _BODY_FIELDS), self._contact_forces)]
-        margin = np.nextafter(speed - robot.top_speed, -np.inf)  # The top speed itself is allowed.
-        return Readings(np.hstack(parts), margin[:, None])
+        margin, torque = speed - robot.top_speed, np.minimum(np.abs(batch.ctrl) / self._full_torque, 1).mean(1)
+        return Readings(np.hstack(parts), np.column_stack([margin > 0, torque]), np.column_stack([margin, 0 * torque]))
 
     def _live_arrays(self) -> dict[str, np.ndarray]:
         return {**super()._live_arrays(), "position": self._position}

@@ -62,7 +62,7 @@ class _PidMemory(NamedTuple):
     started: jax.Array
 
 
-def pid(proportional: float, integral: float, derivative: float, smoothing: float = 0.995, delay: int = 200) -> Rule:
+def pid(proportional: float, integral: float, derivative: float, smoothing: float, delay: int) -> Rule:
     """PID-Lagrangian (Stooke et al. 2020). The derivative looks `delay` updates back, and only at rises."""
 
     def init(count: int) -> Multipliers:

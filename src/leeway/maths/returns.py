@@ -2,6 +2,7 @@
 
 import jax
 import jax.numpy as jnp
+from jax.typing import ArrayLike
 
 
 def n_step_sums(
@@ -18,3 +19,22 @@ def n_step_sums(
     sums = jnp.where(used[:, None], weights[:, None] * signals, 0).sum(0)
     last = jnp.maximum(used.sum() - 1, 0)
     return sums, jnp.where(terminated[last], 0, discount * weights[last]), last
+
+
+def v_trace(
+    errors: jax.Array, onward: ArrayLike, trace: ArrayLike, ratios: ArrayLike = 1.0, clipping: ArrayLike = 1.0
+) -> jax.Array:
+    """Leaky V-trace (Zahavy et al. 2020), with time on the first axis: v - V, which is also the advantage.
+
+    `errors` are one-step TD errors, and `onward` the discount into the next step, or 0 where that is in
+    another episode. `clipping` 1 is V-trace and 0 plain importance sampling. With `ratios` of 1, this is GAE.
+    """
+    weights = clipping * jnp.minimum(ratios, 1) + (1 - clipping) * jnp.asarray(ratios)
+    decays = jnp.broadcast_to(jnp.multiply(onward, trace), errors.shape)
+
+    def back(later: jax.Array, step: tuple[jax.Array, ...]) -> tuple[jax.Array, jax.Array]:
+        error, decay, weight = step
+        return (total := weight * (error + decay * later)), total
+
+    steps = errors, decays, jnp.broadcast_to(weights, errors.shape)
+    return jax.lax.scan(back, jnp.zeros_like(errors[0]), steps, reverse=True)[1]

@@ -18,11 +18,17 @@ class Origin(NamedTuple):
 
 
 def write_policy(path: Path, policy: Policy, origin: Origin) -> None:
-    scaler, network = policy.actor
+    scaler, network, log_spread = policy.actor
     layers = {f"layer{index}": layer for index, layer in enumerate(network.layers)}
     parts: dict[str, Scaler | Layer] = {"scaler": scaler, "norm": network.norm, **layers}
     tensors = {f"{name}.{field}": array for name, part in parts.items() for field, array in part._asdict().items()}
-    record = {"layers": len(layers), "spaces": policy.spaces.to_record(), "origin": origin._asdict()}
+    tensors |= {} if log_spread is None else {"log_spread": log_spread}
+    record = {
+        "layers": len(layers),
+        "stochastic": policy.stochastic,
+        "spaces": policy.spaces.to_record(),
+        "origin": origin._asdict(),
+    }
     write_tensors(path, tensors, record)
 
 
@@ -34,5 +40,5 @@ def read_policy(path: Path) -> tuple[Policy, Origin]:
 
     with reading(path):
         network = Network(tuple(layer(f"layer{index}") for index in range(record["layers"])), layer("norm"))
-        actor = Actor(Scaler(tensors["scaler.mean"], tensors["scaler.deviation"]), network)
-        return Policy(actor, Spaces.from_record(record["spaces"])), Origin(**record["origin"])
+        actor = Actor(Scaler(tensors["scaler.mean"], tensors["scaler.deviation"]), network, tensors.get("log_spread"))
+        return Policy(actor, Spaces.from_record(record["spaces"]), record["stochastic"]), Origin(**record["origin"])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from leeway.core.algorithms import uses_replay
 from leeway.core.machine import usable_cores
 from leeway.core.problem import Problem
 from leeway.core.settings import Settings
@@ -15,10 +16,11 @@ from leeway.core.transition import Outcome
 from leeway.core.wording import mean_is_no_cap
 from leeway.envs.batched import Envs
 from leeway.envs.tasks import Task, TaskLike, split_keywords
+from leeway.training.api import start_loop
 from leeway.training.episodes import Episodes, Tally
 from leeway.training.evaluation import MAX_EPISODE_STEPS
 from leeway.training.selection import selection_steps
-from leeway.training.sizes import replay_capacity
+from leeway.training.sizes import experience_bytes
 from leeway.training.verdict import episodes_needed
 
 _TRIAL_SECONDS, _TRIAL_EPISODES, _REPEAT_STEPS = 1.5, 20, 5
@@ -37,7 +39,7 @@ def check(task: TaskLike, **keywords: Any) -> dict[str, Any]:
     problem_keywords, settings = split_keywords(keywords)
     plant = Task.define(task, unconstrained=settings.unconstrained, **problem_keywords).tried_out()
     problem = plant.problem
-    capacity = replay_capacity(settings, plant.transition_width, settings.envs)
+    size = experience_bytes(settings, plant.spaces, len(problem.limits))
     with closing(plant.open(settings.envs if plant.is_built_in else 1, np.random.SeedSequence(0))) as envs:
         trials = {kind: _trial(envs, problem, random=kind == "random") for kind in ("random", "zero")}
         info_keys, spaces = [str(key) for key in envs.info()], envs.spaces
@@ -45,11 +47,14 @@ def check(task: TaskLike, **keywords: Any) -> dict[str, Any]:
         has_time_limit = envs.episode_steps is not None
 
     step_seconds = trials["random"].step_seconds / max(plant.workers, 1)
-    update_seconds = _update_seconds(spaces, problem, settings)
+    learning_seconds, replays = (
+        _learning_seconds(spaces, problem, settings),
+        uses_replay(settings.algo, spaces.discrete),
+    )
     lengths = np.concatenate([trial.episodes.lengths for trial in trials.values()])
     judging = (settings.episodes or episodes_needed(problem.limits)) * (lengths.mean() if len(lengths) else 0)
-    sides = step_seconds, update_seconds / settings.steps_per_update
-    training = settings.steps * (max(sides) if usable_cores() > max(plant.workers, 1) else sum(sides))
+    sides = step_seconds, learning_seconds
+    training = settings.steps * (max(sides) if replays and usable_cores() > max(plant.workers, 1) else sum(sides))
     return {
         "task": problem.task,
         "observation_space": str(spaces.observations),
@@ -61,11 +66,11 @@ def check(task: TaskLike, **keywords: Any) -> dict[str, Any]:
         "steps_per_second": 1 / trials["random"].step_seconds,
         "workers": plant.workers if plant.workers > 1 else 0,
         "steps": settings.steps,
-        "replay_bytes": 4 * capacity * plant.transition_width,
+        "experience_bytes": size,
         "expected_seconds": _START_SECONDS + training + (selection_steps(settings) + judging) * step_seconds,
         "advice": [
             *_problem_advice(problem, trials, has_time_limit),
-            *_speed_advice(settings, step_seconds, update_seconds),
+            *_speed_advice(settings, step_seconds, learning_seconds * settings.steps_per_update) * replays,
             *["The same seed gave different steps, so runs will not repeat. Draw from self.np_random."] * (not repeats),
         ],
     }
@@ -73,7 +78,11 @@ def check(task: TaskLike, **keywords: Any) -> dict[str, Any]:
 
 def _trial(envs: Envs, problem: Problem, random: bool) -> _Trial:
     rng, spaces, shape = np.random.default_rng(0), envs.spaces, (envs.count, envs.spaces.action_width)
-    zero = np.zeros(spaces.actions.shape, spaces.actions.dtype).clip(spaces.actions.low, spaces.actions.high)
+    zero = (
+        spaces.actions.start
+        if spaces.discrete
+        else np.zeros_like(spaces.actions.low).clip(spaces.actions.low, spaces.actions.high)
+    )
     tally, episodes = Tally(problem.limits, envs.count), Episodes.none(len(problem.limits))
     fractional, steps, seconds = np.zeros(len(problem.limits), bool), 0, 0.0
     envs.seed(np.arange(envs.count))
@@ -136,19 +145,21 @@ class _Still:
         return self._outcome
 
 
-def _update_seconds(spaces: Spaces, problem: Problem, settings: Settings) -> float:
-    from leeway.training.replay_loop import ReplayLoop
-
+def _learning_seconds(spaces: Spaces, problem: Problem, settings: Settings) -> float:
+    """For each environment step."""
     still: Any = _Still(spaces, settings.envs, len(problem.limits))
-    loop = ReplayLoop(still, problem.limits, replace(settings, warmup_steps=0))
-    for _ in range(settings.n_step + 2):
-        loop.advance()
-    loop.metrics()  # Waits for the device.
+    loop = start_loop(still, problem.limits, replace(settings, warmup_steps=0))
+
+    def learn() -> None:
+        for _ in range(loop.cycle):
+            loop.advance()
+        loop.metrics()  # Waits for the device.
+
+    learn()
     began, before = time.perf_counter(), loop.steps
     while time.perf_counter() - began < 0.3:
-        loop.advance()
-    loop.metrics()
-    return (time.perf_counter() - began) / (loop.steps - before) * settings.steps_per_update
+        learn()
+    return (time.perf_counter() - began) / (loop.steps - before)
 
 
 def _problem_advice(problem: Problem, trials: dict[str, _Trial], has_time_limit: bool) -> list[str]:
@@ -159,6 +170,12 @@ def _problem_advice(problem: Problem, trials: dict[str, _Trial], has_time_limit:
         advice.append(
             f"No episode ended within {endless[0].steps:,} steps. Limits are judged over whole episodes, "
             "so if they never end, give --max-episode-steps."
+        )
+    random = trials["random"].episodes
+    if len(random.returns) and random.terminated.mean() > 0.5 and random.returns.mean() < 0 < np.ptp(random.lengths):
+        advice.append(
+            "Returns are negative and episodes can end early, so a learner may find that ending one pays. If an "
+            "early end is a failure, make it cost more than carrying on would, or lower --discount."
         )
     for column, limit in enumerate(problem.limits):
         if limit.unit == "step" and any(trial.fractional[column] for trial in trials.values()):

@@ -1,6 +1,7 @@
 """`leeway.export`: a policy as one ONNX file."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,9 @@ def export(run: Run | str | Path, *, onnx: str | Path) -> None:
     file, policy = Path(onnx).expanduser(), (run if isinstance(run, Run) else load(run)).policy
     if file.suffix.lower() != ".onnx":
         raise InputError(f"{file} is not named as an ONNX file. Give --onnx {file.with_suffix('.onnx')}.")
-    model = _model(policy)
-    _verify(model, policy)
+    _verify(replace(policy, stochastic=False))  # Random draws cannot be compared.
     with replacing(make_folder(file.parent) / file.name) as scratch:
-        scratch.write_bytes(model)
+        scratch.write_bytes(_model(policy))
 
 
 class _Graph:
@@ -59,7 +59,7 @@ def _model(policy: Policy) -> bytes:
     """It computes in float64, as `Policy` does, so that the two agree however wide the action range is."""
     from onnx import TensorProto, helper
 
-    node, spaces, (scaler, network) = _Graph(), policy.spaces, policy.precise_actor
+    node, spaces, (scaler, network, log_spread) = _Graph(), policy.spaces, policy.precise_actor
     first, *middle, last = network.layers
     value = node("Div", node("Sub", node("Cast", "observation", to=TensorProto.DOUBLE), scaler.mean), scaler.deviation)
     value = node.dense(node("Clip", value, -INPUT_CLIP, INPUT_CLIP), first)
@@ -70,9 +70,18 @@ def _model(policy: Policy) -> bytes:
     for layer in middle:  # ELU, spelt out because onnxruntime's takes only float32.
         value = node.dense(value, layer)
         value = node("Add", node("Max", value, 0.0), node("Sub", node("Exp", node("Min", value, 0.0)), 1.0))
-    value = node("Add", node("Tanh", node.dense(value, last)), 1.0)
-    value = node("Add", node("Mul", value, (spaces.high - spaces.low) / 2), spaces.low)
-    value = node("Min", node("Max", value, spaces.low), spaces.high)
+    value = node.dense(value, last)
+    if policy.stochastic and log_spread is None:
+        value = node("Sub", value, node("Log", node("Neg", node("Log", node("RandomUniformLike", value)))))
+    elif policy.stochastic:
+        value = node("Add", value, node("Mul", node("RandomNormalLike", value), np.exp(log_spread, dtype=float)))
+    if spaces.discrete:
+        value = node("Add", node("ArgMax", value, axis=1), np.int64(spaces.actions.start))
+    else:
+        value = node(
+            "Add", node("Mul", node("Add", node("Tanh", value), 1.0), (spaces.high - spaces.low) / 2), spaces.low
+        )
+        value = node("Min", node("Max", value, spaces.low), spaces.high)
     observed, acted = map(helper.np_dtype_to_tensor_dtype, (spaces.float_type, spaces.actions.dtype))
     node("Reshape", node("Cast", value, to=acted), np.array([0, *spaces.actions.shape], np.int64), name="action")
 
@@ -85,7 +94,7 @@ def _model(policy: Policy) -> bytes:
     return model.SerializeToString()
 
 
-def _verify(model: bytes, policy: Policy) -> None:
+def _verify(policy: Policy) -> None:
     import onnxruntime
 
     scaler, spaces = policy.actor.scaler, policy.spaces
@@ -94,8 +103,10 @@ def _verify(model: bytes, policy: Policy) -> None:
         .normal(scaler.mean, 2 * scaler.deviation, (256, spaces.width))
         .astype(spaces.float_type)
     )
-    (actions,) = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"]).run(
+    (actions,) = onnxruntime.InferenceSession(_model(policy), providers=["CPUExecutionProvider"]).run(
         None, {"observation": rows}
     )
-    if not np.allclose(actions, policy.act_on_rows(rows), rtol=np.finfo(actions.dtype).eps, atol=1e-6):
+    if not np.allclose(
+        actions, policy.act_on_rows(rows), rtol=0 if spaces.discrete else np.finfo(actions.dtype).eps, atol=1e-6
+    ):
         raise RunError("onnxruntime's actions differ from the policy's, so nothing was written. Upgrade onnxruntime.")

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from leeway.core.algorithms import ALGORITHMS
 from leeway.core.errors import InputError
 from leeway.core.progress import Callback
 from leeway.core.settings import Settings
@@ -33,7 +34,7 @@ def frontier(
     """
     name, tasks, budgets = _plan(task, limits, keywords)
     tasks = [tasks[0].tried_out(), *tasks[1:]]
-    check_request(tasks[0].problem, budgets[-1], tasks[0].transition_width)
+    check_request(tasks[0].problem, budgets[-1], tasks[0].spaces)
     out = Path(out).expanduser()
     folders = [RunFolder(out / f"point-{index + 1}") for index in range(len(tasks))]
     request = json.loads(json.dumps([[point.problem.to_record() for point in tasks], asdict(budgets[0])]))
@@ -70,8 +71,8 @@ def _plan(
     if len(varied) != 1:
         raise InputError("A frontier varies exactly one limit. List its amounts: --limit NAME=A,B,C/UNIT.")
     name, (problem, settings) = varied[0], split_keywords(keywords)
-    if settings.algo in ("d4pg", "rs-d4pg") or settings.unconstrained:
-        raise InputError("A frontier needs an algorithm that responds to limits. Use auto, rc-d4pg, pid-d4pg or metal.")
+    if not ALGORITHMS[settings.algo].responds_to_limits or settings.unconstrained:
+        raise InputError("A frontier needs an algorithm that responds to limits. Use auto, say.")
     amounts, slash, unit = limits[name].partition("/")
     if not slash:
         raise InputError(f"The limits {name}={amounts} have no unit. Write {name}={amounts}/UNIT; see `leeway list`.")

@@ -1,25 +1,31 @@
 """`leeway.train`, `leeway.resume` and `leeway.evaluate`."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from leeway.core.algorithms import ALGORITHMS, uses_replay
 from leeway.core.errors import InputError
-from leeway.core.limits import Prices
+from leeway.core.limits import Limit, Prices
 from leeway.core.policy import Controller, Policy
 from leeway.core.problem import Problem
 from leeway.core.progress import Callback
 from leeway.core.settings import Settings, checked_number
+from leeway.core.spaces import Spaces
+from leeway.envs.batched import Envs
 from leeway.envs.tasks import CostFunctions, Task, TaskLike
 from leeway.storage.files import write_json
 from leeway.storage.run_folder import Run, RunFolder, load, sole_writer
 from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
-from leeway.training.sizes import replay_capacity
+from leeway.training.sizes import experience_bytes
 from leeway.training.verdict import episodes_needed, judge
+
+if TYPE_CHECKING:
+    from leeway.training.loop import Loop
 
 
 def train(
@@ -121,18 +127,25 @@ def evaluate(
     plant = Task.of_run(
         run.problem, task=task, costs=costs, safety=safety, env_args=env_args, max_episode_steps=max_episode_steps
     )
-    if controller is None:
-        return _judge(run, run.policy, plant.tried_out(), seed)
-    return {**_judge(run, Controller(controller, run.policy.spaces), plant.tried_out(), seed), "policy": "controller"}
+    policy = run.policy if controller is None else Controller(controller, run.policy.spaces)
+    return _judge(run, policy, plant.tried_out(), seed)
 
 
-def check_request(problem: Problem, settings: Settings, transition_width: int) -> None:
-    if not (problem.limits or settings.unconstrained or settings.algo == "d4pg"):
+def check_request(problem: Problem, settings: Settings, spaces: Spaces) -> None:
+    if ALGORITHMS[settings.algo].needs_a_limit and not (problem.limits or settings.unconstrained):
         raise InputError(
             f"{settings.algo} exists to meet limits, and none was given. "
             "Add --limit NAME=AMOUNT/UNIT, or --unconstrained to train without one."
         )
-    replay_capacity(settings, transition_width, settings.envs)
+    experience_bytes(settings, spaces, len(problem.limits))
+
+
+def start_loop(envs: Envs, limits: Sequence[Limit], settings: Settings) -> "Loop":
+    # Only training needs JAX, which is slow to import.
+    from leeway.training.replay_loop import ReplayLoop
+    from leeway.training.rollout_loop import RolloutLoop
+
+    return (ReplayLoop if uses_replay(settings.algo, envs.spaces.discrete) else RolloutLoop)(envs, limits, settings)
 
 
 def carry_on(task: Task, settings: Settings, folder: RunFolder, callback: Callback | None = None) -> None:
@@ -143,15 +156,13 @@ def carry_on(task: Task, settings: Settings, folder: RunFolder, callback: Callba
 
 def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback | None, resuming: bool) -> Run:
     task = task.tried_out()
-    check_request(task.problem, settings, task.transition_width)
+    check_request(task.problem, settings, task.spaces)
     started = time.perf_counter()
-    # Only training needs JAX, which is slow to import.
-    from leeway.training.replay_loop import ReplayLoop
     from leeway.training.session import Session
 
     with ExitStack() as writing:
         with closing(task.open(settings.envs, Stream.TRAINING_EPISODES.of(settings.seed))) as envs:
-            session = Session(ReplayLoop(envs, task.problem.limits, settings), folder, started)
+            session = Session(start_loop(envs, task.problem.limits, settings), folder, started)
             writing.enter_context(sole_writer(folder.path))
             if not resuming:
                 folder.check_free()  # Another process may have got here first.
@@ -159,7 +170,7 @@ def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback
             folder.result.unlink(missing_ok=True)
             folder.write_setup(task.problem, settings, session.loop.device)
             session.run(callback)
-        session.ship_best(task, episodes_needed(task.problem.limits))
+        session.ship_best(task, max(episodes_needed(task.problem.limits), settings.episodes or 0))
         run = replace(load(folder.path), problem=task.problem)
         result = _judge(run, run.policy, task, settings.seed)
         write_json(folder.result, result)
@@ -168,6 +179,7 @@ def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback
 
 def _judge(run: Run, policy: Policy | Controller, task: Task, seed: int) -> dict[str, Any]:
     count = run.settings.episodes or episodes_needed(task.problem.limits)
-    with closing(open_for(task, count, Stream.EVALUATION_EPISODES.of(seed))) as envs:
-        episodes = play(envs, policy, task.problem.limits, count)
-    return {**judge(task.problem, run.settings, run.origin, episodes), "evaluation_seed": seed}
+    seeds = Stream.EVALUATION_EPISODES.of(seed)
+    with closing(open_for(task, count, seeds)) as envs:
+        episodes = play(envs, policy.seeded(seeds), task.problem.limits, count)
+    return {**judge(task.problem, run.settings, run.origin, episodes), "policy": policy.kind, "evaluation_seed": seed}

@@ -7,12 +7,12 @@ import jax
 import numpy as np
 
 from leeway.storage.files import read_tensors, reading, write_tensors
-from leeway.training.replay_loop import ReplayLoop
+from leeway.training.loop import Loop
 
 _ENVS = "envs."
 
 
-def save(path: Path, loop: ReplayLoop, record: dict[str, Any], with_envs: bool) -> None:
+def save(path: Path, loop: Loop, record: dict[str, Any], with_envs: bool) -> None:
     """`with_envs` is false when the environments broke off in mid-step."""
     tensors = {_name(where): leaf for where, leaf in jax.tree.leaves_with_path(loop.snapshot())}
     envs = loop.envs.snapshot() if with_envs else {}
@@ -20,7 +20,7 @@ def save(path: Path, loop: ReplayLoop, record: dict[str, Any], with_envs: bool) 
     write_tensors(path, tensors, {**record, "steps": loop.steps, "rng": loop.rng.bit_generator.state})
 
 
-def restore(path: Path, loop: ReplayLoop) -> tuple[dict[str, Any], bool]:
+def restore(path: Path, loop: Loop) -> tuple[dict[str, Any], bool]:
     """Put a fresh `loop` where the saved one was. Returns the saved record, and whether that is exact."""
     tensors, record = read_tensors(path)
     envs = {name.removeprefix(_ENVS): array for name, array in tensors.items() if name.startswith(_ENVS)}

@@ -1,10 +1,19 @@
 """How learners are compiled, and kept compiled between runs."""
 
+from functools import partial
+
 import jax
 import platformdirs
 
-# XLA leaves AVX-512 unused unless asked. Other processors and devices ignore this.
-OPTIONS = {"xla_cpu_prefer_vector_width": 512}
+# Other devices ignore these.
+_CPU_OPTIONS = {
+    # XLA leaves AVX-512 unused unless asked.
+    "xla_cpu_prefer_vector_width": 512,
+    # jaxlib 0.10.2 silently gets some fused sums wrong (github.com/jax-ml/jax/issues/39103). This is as fast.
+    "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+}
+
+jit = partial(jax.jit, compiler_options=_CPU_OPTIONS)
 
 
 def use_cache() -> None:

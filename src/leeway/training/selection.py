@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,14 +37,14 @@ class Contest(NamedTuple):
     fallback_prices: np.ndarray  # For limits with no price, when no candidate meets them.
     verdict_episodes: int
 
-    def rank(self, episodes: Episodes, finalist_episodes: int) -> tuple[int, float]:
+    def rank(self, episodes: Episodes, trusted_episodes: float) -> tuple[int, float]:
         """Greater is better. Candidates that the verdict should find within the hard limits come first."""
         hard = np.array([limit.price is None for limit in self.limits], bool)
         prices = np.where(hard, self.fallback_prices, [limit.price or 0.0 for limit in self.limits])
         excess = episodes.costs.mean(0) - [limit.allowed for limit in self.limits]
         earnings = float(episodes.returns.mean() - prices @ np.maximum(excess, 0))
         # The verdict's interval has to clear the limit, and the mean seen here may have been lucky.
-        errors = _VERDICT_ERRORS / math.sqrt(self.verdict_episodes) + _LUCK_ERRORS / math.sqrt(finalist_episodes)
+        errors = _VERDICT_ERRORS / math.sqrt(self.verdict_episodes) + _LUCK_ERRORS / math.sqrt(trusted_episodes)
         doubt = errors * episodes.costs.std(0, ddof=1)
         if (excess + doubt <= 0)[hard].all():
             return 2, earnings
@@ -55,11 +56,24 @@ class Contest(NamedTuple):
 def select(
     task: Task, candidates: Sequence[Candidate], contest: Contest, affordable: float, seed: int
 ) -> tuple[Candidate, int]:
-    """Race the candidates over about `affordable` episodes, dropping the worse half each round.
+    """The best candidate after about `affordable` episodes, and the steps that those took."""
+    kinds = [candidates]
+    if candidates[0].policy.stochastic:
+        # Where the optimum does not randomise, a policy usually does better without its noise. Each kind has its
+        # own race, or one unlucky round could knock out every stochastic policy.
+        kinds.insert(0, [Candidate(steps, replace(policy, stochastic=False)) for steps, policy in candidates])
+    races = [_race(task, kind, contest, affordable / len(kinds), seed) for kind in kinds]
+    return max(races, key=lambda race: race.rank).winner, sum(race.steps for race in races)
 
-    They all play the same episodes, which are neither training's nor the verdict's. Returns the winner
-    and the steps it took.
-    """
+
+class _Race(NamedTuple):
+    winner: Candidate
+    rank: tuple[int, float]
+    steps: int
+
+
+def _race(task: Task, candidates: Sequence[Candidate], contest: Contest, affordable: float, seed: int) -> _Race:
+    """The worse half drops out each round. All play the same episodes, which are not training's or the verdict's."""
     most = max(int(affordable / _EPISODES_EACH), _FEWEST_CANDIDATES)
     spread_out = np.linspace(len(candidates) - 1, 0, min(most, len(candidates))).round().astype(int)
     left = [candidates[index] for index in spread_out]  # Latest first, so that it wins ties.
@@ -67,14 +81,21 @@ def select(
     while fields[-1] > 2:
         fields.append(math.ceil(fields[-1] / 2))
     counts = [int(np.clip(affordable / len(fields) / field, 2, 4 * contest.verdict_episodes)) for field in fields]
-    played = {entrant.steps: Episodes.none(len(contest.limits)) for entrant in candidates}
+    played = {entrant.steps: Episodes.none(len(contest.limits)) for entrant in left}
     for round_, (field, count) in enumerate(zip(fields, counts, strict=True)):
         del left[field:]
         seeds = Stream.SELECTION_EPISODES.of(seed, round_)
         with closing(open_for(task, count, seeds)) as envs:
             for entrant in left:
                 envs.seed(seeds.generate_state(envs.count))
-                fresh = play(envs, entrant.policy, contest.limits, count)
+                fresh = play(envs, entrant.policy.seeded(seeds), contest.limits, count)
                 played[entrant.steps] = Episodes.joined([played[entrant.steps], fresh])
-        left.sort(key=lambda entrant: contest.rank(played[entrant.steps], sum(counts)), reverse=True)
-    return left[0], int(sum(episodes.lengths.sum() for episodes in played.values()))
+        # Luck is shared, and a lucky round would keep only the riskiest. So every other place goes by a wary ranking.
+        so_far = sum(counts[: round_ + 1])
+        hopeful, wary = (
+            sorted(left, key=lambda entrant: contest.rank(played[entrant.steps], trusted), reverse=True)
+            for trusted in (sum(counts), so_far / 4)
+        )
+        left = list({entrant.steps: entrant for pair in zip(hopeful, wary, strict=True) for entrant in pair}.values())
+    steps = int(sum(episodes.lengths.sum() for episodes in played.values()))
+    return _Race(left[0], contest.rank(played[left[0].steps], sum(counts)), steps)

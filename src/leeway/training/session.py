@@ -3,16 +3,16 @@
 import time
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 
 from leeway.core.errors import RunError
-from leeway.core.policy import Policy
 from leeway.core.progress import Callback, Progress
 from leeway.envs.tasks import Task
 from leeway.storage.policy_file import Origin, write_policy
 from leeway.storage.run_folder import RunFolder
 from leeway.training import checkpoint
 from leeway.training.interrupts import deferred_signals
-from leeway.training.replay_loop import ReplayLoop
+from leeway.training.loop import Loop
 from leeway.training.selection import Candidate, Contest, select, selection_steps
 
 _CHECKPOINT_SECONDS = 30.0
@@ -20,7 +20,7 @@ _CHECKPOINT_SHARE = 0.01
 
 
 class Session:
-    def __init__(self, loop: ReplayLoop, folder: RunFolder, started: float) -> None:
+    def __init__(self, loop: Loop, folder: RunFolder, started: float) -> None:
         self.loop, self.folder = loop, folder
         self._started = started  # Moved so that `seconds` takes in earlier sittings and leaves out callbacks.
         self._rows = 0
@@ -61,14 +61,15 @@ class Session:
     def ship_best(self, task: Task, verdict_episodes: int) -> None:
         loop, history = self.loop, self.loop.history
         first = (1 - loop.settings.select_from) * loop.steps
+        latest = loop.policy()
         candidates = [
-            Candidate(steps, Policy(history.actor(index), loop.envs.spaces))
+            Candidate(steps, replace(latest, actor=history.actor(index)))
             for index, steps in enumerate(history.steps.tolist())
             if first <= steps < loop.steps
         ]
         lengths = loop.ledger.quiet.lengths
         if candidates and len(lengths):
-            candidates.append(Candidate(loop.steps, loop.policy()))
+            candidates.append(Candidate(loop.steps, latest))
             contest = Contest(loop.limits, loop.ledger.natural_prices(loop.limits), verdict_episodes)
             affordable = selection_steps(loop.settings) / lengths.mean()
             self._save_policy(*select(task, candidates, contest, affordable, loop.settings.seed))

@@ -1,9 +1,27 @@
-"""How much replay a run gets."""
+"""How much experience a run keeps."""
 
+from leeway.core.algorithms import uses_replay
 from leeway.core.errors import InputError
 from leeway.core.settings import Settings
+from leeway.core.spaces import Spaces
 
-MAX_REPLAY_BYTES = 8 * 10**9
+MAX_REPLAY_BYTES, MAX_ROLLOUT_BYTES = 8 * 10**9, 10**9
+
+
+def experience_bytes(settings: Settings, spaces: Spaces, costs: int) -> int:
+    """The size of the replay or of a rollout. Refuses what the algorithm cannot keep."""
+    width = spaces.transition_width(costs)
+    if not uses_replay(settings.algo, spaces.discrete):
+        size = 4 * width * settings.unroll * settings.envs
+        if size > MAX_ROLLOUT_BYTES:
+            raise InputError(
+                f"A rollout would take {size / 1e9:.1f} GB, and the most is {MAX_ROLLOUT_BYTES / 1e9:g} GB. "
+                "Lower --unroll or --envs."
+            )
+        return size
+    if spaces.discrete:
+        raise InputError(f"{settings.algo} needs a Box of actions, not {spaces.actions}. Use auto, ppo or their kin.")
+    return 4 * width * replay_capacity(settings, width, settings.envs)
 
 
 def replay_capacity(settings: Settings, transition_width: int, copies: int) -> int:

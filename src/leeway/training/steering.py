@@ -12,6 +12,7 @@ from leeway.training.ledger import Ledger
 from leeway.training.verdict import episodes_needed
 
 _HEADROOM_ERRORS = 4.0  # Standard errors of the verdict's mean, kept clear of a limit with no price.
+_SETTLING_STEPS = 100_000  # A rollout learner's gains fall from here on, so that it circles its optimum closer.
 _CAUTIOUS_SHARE = 0.4  # Of the return being earned, that the excess may be charged.
 
 
@@ -22,7 +23,7 @@ class Steering:
         self._hard = np.array([limit.price is None for limit in limits], bool)
         self._prices = np.array([limit.price or 0.0 for limit in limits])
         self._cap = np.full(len(limits), np.inf if settings.max_multiplier is None else settings.max_multiplier)
-        self._verdict_episodes = episodes_needed(limits)
+        self._verdict_episodes = max(episodes_needed(limits), settings.episodes or 0)
 
     def feedback(self, ledger: Ledger) -> Feedback:
         count, costs = len(ledger.quiet.returns), len(self._limits)
@@ -34,14 +35,35 @@ class Steering:
         signal = Signal(*(field.astype(np.float32) for field in signal._replace(excess=excess)))
         return Feedback(signal, np.int32(max(count, 1)))
 
-    def _plain(self, ledger: Ledger) -> Signal:
-        """The scale frees a rate from the units of reward and cost.
+    def rollout_signal(self, ledger: Ledger, steps: int, per_step: bool) -> Signal:
+        """The mean over recent episodes. With `per_step`, the scale turns an excess into cost per step."""
+        excess, scale, cap, costs = 0 * self._amounts, 0 * self._amounts, self._cap, ledger.quiet.costs
+        if len(costs):
+            excess = costs.mean(0) - self._amounts
+            if self._settings.algo == "auto":
+                excess += self._headroom(ledger)
+                cap = np.minimum(cap, np.where(self._hard, np.inf, ledger.as_multipliers(self._prices)))
+            if per_step:
+                scale = _ratio(np.ones_like(excess), ledger.as_multipliers(ledger.quiet.lengths.mean()))
+            else:
+                # A mean strays far less than single episodes do, so it is measured against its own size.
+                size = np.maximum(np.abs(self._amounts), np.abs(costs).mean(0))
+                scale = self._gain(ledger, size * (1 + steps / _SETTLING_STEPS) ** 0.5)
+        return Signal(*(field.astype(np.float32) for field in (excess, scale, cap, cap)))
 
-        It is a multiplier's natural size, over the range of J_C so that an excess lies within -1 to 1.
-        With rewards and costs of 0 to 1 and a per-step limit, it comes to about 1.
-        """
-        scale = ledger.as_multipliers(ledger.natural_prices(self._limits)) / ledger.spreads(self._limits)
-        scale = np.ones_like(scale) if self._settings.raw_gains else scale
+    def _gain(self, ledger: Ledger, excess_size: np.ndarray) -> np.ndarray:
+        """Frees a rate from the units of reward and cost: a multiplier's natural size, over that of an excess."""
+        natural = ledger.as_multipliers(ledger.natural_prices(self._limits))
+        return np.ones_like(natural) if self._settings.raw_gains else _ratio(natural, excess_size)
+
+    def _headroom(self, ledger: Ledger) -> np.ndarray:
+        costs = ledger.quiet.costs
+        spread = costs.std(0, ddof=1) if len(costs) > 1 else 0
+        return self._hard * _HEADROOM_ERRORS * spread / np.sqrt(self._verdict_episodes)
+
+    def _plain(self, ledger: Ledger) -> Signal:
+        """With rewards and costs of 0 to 1 and a per-step limit, the scale comes to about 1."""
+        scale = self._gain(ledger, ledger.spreads(self._limits))
         return Signal(ledger.quiet.costs - self._amounts, scale, self._cap, self._cap)
 
     def _auto(self, ledger: Ledger) -> Signal:
@@ -50,9 +72,7 @@ class Steering:
         So caution ties it to what the policy earns above the worst return seen. That caps a priced
         multiplier, and only slows one whose limit has to be met.
         """
-        costs = ledger.quiet.costs
-        spread = costs.std(0, ddof=1) if len(costs) > 1 else 0
-        headroom = self._hard * _HEADROOM_ERRORS * spread / np.sqrt(self._verdict_episodes)
+        costs, headroom = ledger.quiet.costs, self._headroom(ledger)
         earned = ledger.quiet.returns.mean() - ledger.return_range[0]
         standing = earned / (np.ptp(ledger.return_range) or 1.0)
         excess = np.maximum(costs.mean(0) - self._amounts, 1e-6 * ledger.spreads(self._limits))
@@ -60,3 +80,7 @@ class Steering:
         cap = np.where(self._hard, np.inf, np.minimum(ledger.as_multipliers(self._prices), caution))
         scale = ledger.as_multipliers(ledger.natural_prices(self._limits))
         return Signal(costs + headroom - self._amounts, scale, np.minimum(cap, self._cap), caution)
+
+
+def _ratio(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
+    return np.divide(numerators, denominators, out=np.zeros_like(numerators), where=denominators > 0)

@@ -64,7 +64,6 @@ def judge(problem: Problem, settings: Settings, origin: Origin, episodes: Episod
         "safety": problem.safety,
         "steps": origin.steps,
         "seconds": round(origin.seconds, 2),
-        "policy": "deterministic",
         "policy_steps": origin.policy_steps,
         "selection_steps": origin.selection_steps,
         "episodes": len(episodes.returns),
@@ -86,7 +85,9 @@ def _notes(limit: Limit, entry: dict[str, Any], sizes: np.ndarray, episodes: Epi
             notes.append("No number of episodes can prove a chance of 0. Give a small one, or use 0/episode.")
         else:
             clean = math.ceil(math.log(0.025) / math.log1p(-limit.amount))
-            notes.append(f"Even with no cost at all, it takes {clean:,} episodes to prove this limit.")
+            notes += (clean > len(sizes)) * [
+                f"Even with no cost at all, it takes {clean:,} episodes to prove this limit."
+            ]
     is_count = (sizes == sizes.round()).all() and (sizes <= episodes.lengths).all()
     if limit.unit == "step" and not is_count:
         notes.append(mean_is_no_cap(limit.name))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import FormatStrFormatter, NullFormatter
 
+from leeway.core.algorithms import ALGORITHMS
 from leeway.core.problem import Problem
 from leeway.core.wording import describe_episodes, describe_limit, describe_return, number, task_title, unit_phrase
 from leeway.storage.files import reading
@@ -17,6 +18,7 @@ from leeway.tools.report.document import Block, Bullets, Document, Estimate, Fig
 from leeway.tools.rows import request_columns
 
 Metrics = Mapping[str, np.ndarray]
+_TUNED = {"discount": "Discount (gamma)", "trace": "Trace (lambda)"}
 
 
 def run_page(folder: RunFolder) -> Document:
@@ -76,8 +78,11 @@ def _curves(problem: Problem, metrics: Metrics, result: Mapping[str, Any] | None
     steps = metrics["steps"][stride]
 
     def draw(panel: Any, column: str, shipped: Mapping[str, float] | None) -> None:
-        panel.plot(steps, metrics[f"exploring_{column}"][stride], color="#b8c2cc", label="while exploring")
-        panel.plot(steps, metrics[column][stride], color=plots.COLOURS[0], label="without noise")
+        exploring = metrics[f"exploring_{column}"][stride]
+        if explores := np.isfinite(exploring).any():
+            panel.plot(steps, exploring, color="#b8c2cc", label="while exploring")
+        label = "without noise" if explores else "in training"
+        panel.plot(steps, metrics[column][stride], color=plots.COLOURS[0], label=label)
         if result and shipped:
             panel.plot(result["policy_steps"], shipped["mean"], "o", color="black", label="the policy that ships")
         plots.steps_axis(panel)
@@ -110,6 +115,13 @@ def _curves(problem: Problem, metrics: Metrics, result: Mapping[str, Any] | None
         plots.steps_axis(step_size)
         caption = f"{name} against its limit of {number(limit.amount)} (dashed), and the multiplier that prices it."
         figures.append(sheet.finish(f"limit-{index}", caption))
+    if tuned := [name for name in _TUNED if name in metrics]:
+        sheet = plots.Sheet(len(tuned))
+        for panel, name in zip(sheet.panels, tuned, strict=False):
+            panel.plot(steps, metrics[name][stride], color=plots.COLOURS[0])
+            sheet.title(panel, _TUNED[name])
+            plots.steps_axis(panel)
+        figures.append(sheet.finish("tuned", "As the meta-gradient tuned them."))
     return figures
 
 
@@ -128,7 +140,7 @@ def _remedies(name: str, entry: Mapping[str, Any], algo: str, metrics: Metrics) 
         remedies.append(
             "The interval straddles the limit. `leeway evaluate RUN --episodes N` with more episodes narrows it."
         )
-    if algo in ("d4pg", "rs-d4pg"):
+    if not ALGORITHMS[algo].responds_to_limits:
         remedies.append(f"{algo} does not respond to limits. Use `--algo auto`.")
     elif np.isnan(costs).all():
         remedies.append("No episode ended during training, so the limit was never acted on. Raise `--steps`.")

@@ -14,6 +14,7 @@ from leeway.core.errors import InputError, unknown
 from leeway.core.limits import named_values
 from leeway.core.problem import Problem
 from leeway.core.settings import Settings
+from leeway.core.spaces import Spaces
 from leeway.envs.sources import file_of, local_code
 from leeway.envs.tasks import Task
 from leeway.storage.run_folder import short_name
@@ -93,7 +94,7 @@ class _Checker:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._widths: dict[str, int] = {}
+        self._spaces: dict[str, Spaces] = {}
         self._code = cache(lambda task: {name: _digest(code) for name, code in local_code(task).items()})
 
     def __call__(self, point: dict[str, Any]) -> Job:
@@ -115,9 +116,9 @@ class _Checker:
         if record["unsaved_env_args"]:
             raise InputError(f"env_arg {record['unsaved_env_args'][0]} is a date or not finite. Put it in quotes.")
         plant = json.dumps(record)
-        if plant not in self._widths:
-            self._widths[plant] = task.tried_out().transition_width
-        check_request(task.problem, settings, self._widths[plant])
+        if plant not in self._spaces:
+            self._spaces[plant] = task.tried_out().spaces
+        check_request(task.problem, settings, self._spaces[plant])
         identity = [{**record, "task": written}, asdict(settings), self._code(task.problem.task)]
         digest = _digest(json.dumps(identity, sort_keys=True).encode())
         name = f"{short_name(task.problem, settings)}-{digest}"

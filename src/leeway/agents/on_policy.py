@@ -1,0 +1,86 @@
+"""The device side of training from rollouts: one function that learns from each."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+
+from leeway.agents.experience import Diagnostics, Experience, Learner, mean_over
+from leeway.core.network import Actor, Scaler
+from leeway.core.settings import Settings
+from leeway.core.transition import Outcome
+from leeway.maths.distributions import distribution
+from leeway.maths.moments import Moments
+from leeway.maths.multipliers import Multipliers, Rule, Signal
+
+_SIZE_UPDATES = 200
+
+
+class Rollout(NamedTuple):
+    """Fields lead with time and then copies."""
+
+    observation: Any
+    outputs: Any  # Of the network that acted.
+    draw: Any
+    outcome: Outcome
+
+
+class State(NamedTuple):
+    learner: Any
+    multipliers: Multipliers
+    moments: Moments
+    mean_squares: jax.Array  # Of each signal, lately.
+    updates: jax.Array
+    actors: tuple[Actor, ...]  # The latest few, oldest first. The oldest acts.
+
+
+@dataclass(frozen=True)
+class OnPolicy:
+    settings: Settings
+    learner: Learner
+    rule: Rule
+    prices_costs: bool = True  # If not, the learner gets each cost as a signal of its own.
+
+    def signals(self, costs: int) -> int:
+        return 1 if self.prices_costs else 1 + costs
+
+    def init(self, weights: Any, example: Rollout) -> State:
+        costs, moments = example.outcome.cost.shape[-1], Moments.empty(example.observation.shape[-1])
+        moments = moments.add(example.observation[0])
+        shaped = _experience(example, _scaler(moments), None, jnp.zeros((*example.draw.shape[:2], self.signals(costs))))
+        learner = self.learner.init(weights, shaped)
+        actors = (Actor(_scaler(moments), *self.learner.acting(learner)),) * (1 + self.settings.lag)
+        return State(learner, self.rule.init(costs), moments, jnp.zeros(self.signals(costs)), jnp.zeros(()), actors)
+
+    def learn(self, state: State, rollout: Rollout, signal: Signal, order: jax.Array) -> tuple[State, Diagnostics]:
+        outcome, multipliers = rollout.outcome, self.rule.update(state.multipliers, signal)
+        signals = jnp.concatenate([outcome.reward[..., None], outcome.cost], -1)
+        if self.prices_costs:
+            signals = signals[..., :1] - (outcome.cost @ multipliers.value)[..., None]
+        updates, seen = state.updates + 1, mean_over(outcome.valid, signals**2)
+        mean_squares = state.mean_squares + (seen - state.mean_squares) / jnp.minimum(updates, _SIZE_UPDATES)
+        # Values then come to between about 0.1 and 10, in any units and for any density of reward.
+        scales = jnp.sqrt(jnp.where(mean_squares > 0, mean_squares, 1) / (1 - self.settings.discount))
+
+        moments = state.moments.add(rollout.observation.reshape(-1, rollout.observation.shape[-1]))
+        # The statistics that acted, except at first, when they were of one observation from each copy.
+        scaler = _scaler(optax.tree.where(state.updates == 0, moments, state.moments))
+        experience = _experience(rollout, scaler, state.actors[0].log_spread, signals / scales)
+        # A cost that has never occurred says nothing yet, so it is given plenty of room.
+        excess = jnp.where(signal.scale > 0, signal.excess * signal.scale / scales[-len(signal.excess) or 1 :], -1e6)
+        learner, diagnostics = self.learner.update(state.learner, experience, excess, order)
+        actors = *state.actors[1:], Actor(_scaler(moments), *self.learner.acting(learner))
+        return State(learner, multipliers, moments, mean_squares, updates, actors), diagnostics
+
+
+def _scaler(moments: Moments) -> Scaler:
+    return Scaler(moments.mean, moments.deviation)
+
+
+def _experience(rollout: Rollout, scaler: Scaler, log_spread: jax.Array | None, signals: jax.Array) -> Experience:
+    observation, outputs, draw, outcome = rollout
+    log_probability = distribution(outputs, log_spread).log_probability(draw)
+    ends = outcome.terminated, outcome.terminated | outcome.truncated, outcome.valid
+    return Experience(scaler(observation), draw, log_probability, signals, scaler(outcome.observation), *ends)

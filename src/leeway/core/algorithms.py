@@ -1,0 +1,50 @@
+"""The named algorithms. `training.presets` builds them."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Algorithm(NamedTuple):
+    summary: str
+    learner: str
+    rule: str  # For the multipliers. "chosen" is the setting `multiplier_rule`.
+    defaults: Mapping[str, Any] = {}
+
+    @property
+    def responds_to_limits(self) -> bool:
+        return self.rule not in ("none", "fixed") or self.learner == "cpo"
+
+    @property
+    def needs_a_limit(self) -> bool:
+        return self.rule not in ("none", "chosen") or self.learner == "cpo"
+
+
+_ROLLOUTS = {"steps": 1_000_000, "actor_layers": "64,64", "critic_layers": "64,64", "recent_episodes": 16}
+_A2C = _ROLLOUTS | {"unroll": 16, "epochs": 1, "batch_size": 65_536, "trace": 1.0, "learning_rate_halving": 2_000}
+_CPO = _ROLLOUTS | {"unroll": 256}
+_IMPALA = _A2C | {"unroll": 20, "lag": 3}
+_SELF_TUNING = _IMPALA | {"meta_rate": 1e-3}
+
+ALGORITHMS = {
+    "auto": Algorithm("the default, which needs no tuning; on discrete actions it is pid-ppo", "d4pg", "relative"),
+    "d4pg": Algorithm("distributional actor-critic that ignores limits", "d4pg", "none"),
+    "rs-d4pg": Algorithm("D4PG on reward - penalty * cost, with a fixed --penalty", "d4pg", "fixed"),
+    "rc-d4pg": Algorithm("D4PG with a Lagrange multiplier for each limit", "d4pg", "gradient"),
+    "pid-d4pg": Algorithm("D4PG with a PID controller for each multiplier", "d4pg", "pid"),
+    "metal": Algorithm("RC-D4PG whose multiplier step sizes are tuned by a meta-gradient", "d4pg", "gradient"),
+    "a2c": Algorithm("advantage actor-critic that ignores limits", "a2c", "none", _A2C),
+    "ppo": Algorithm("proximal policy optimisation that ignores limits", "ppo", "none", _ROLLOUTS),
+    "rcpo-a2c": Algorithm("A2C with a Lagrange multiplier for each limit", "a2c", "gradient", _A2C),
+    "rcpo-ppo": Algorithm("PPO with a Lagrange multiplier for each limit", "ppo", "gradient", _ROLLOUTS),
+    "pid-ppo": Algorithm("PPO with a PID controller for each multiplier", "ppo", "pid", _ROLLOUTS),
+    "cpo": Algorithm("trust-region steps that keep to the limits", "cpo", "none", _CPO),
+    "impala": Algorithm("actor-critic with V-trace, acting on older weights", "impala", "chosen", _IMPALA),
+    "meta-impala": Algorithm("IMPALA that tunes its discount and trace", "meta-impala", "chosen", _SELF_TUNING),
+    "stac": Algorithm("IMPALA that tunes six hyperparameters", "stac", "chosen", _SELF_TUNING),
+    "stacx": Algorithm("STAC with two auxiliary heads", "stacx", "chosen", _SELF_TUNING),
+}
+DISCRETE_AUTO = "pid-ppo"
+
+
+def uses_replay(algo: str, discrete: bool) -> bool:
+    return ALGORITHMS[algo].learner == "d4pg" and not (algo == "auto" and discrete)
