@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test
 
 demo: .venv/installed
-	$(BIN)/leeway train quadruped-walk --safety 0.3
+	$(BIN)/leeway train quadruped-walk --safety 0.3 --steps 250000
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -2,7 +2,7 @@
 
     python benchmarks/known_optimum.py results/known_optimum.csv
 
-The returns and costs are the shipped policy's exact ones, from the problem's table, with no time limit.
+The returns and costs are the shipped policy's exact ones, from the problem's table.
 """
 
 import sys

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
+from numpy.linalg import matrix_power
 from scipy import optimize, special
 
 from leeway.envs import rover
@@ -17,9 +18,10 @@ class Table(NamedTuple):
     signals: np.ndarray  # [state, action, the mean reward and then each mean cost]
 
     def totals(self, probabilities):
-        """A policy's expected return and summed costs."""
+        """A policy's expected return and summed costs, over the rover's time limit of 200 steps."""
         chain = np.einsum("sa,sat->st", probabilities, self.moves)
-        return np.linalg.solve(np.eye(len(chain)) - chain, np.einsum("sa,sak->sk", probabilities, self.signals))[0]
+        visits = np.linalg.solve((np.eye(len(chain)) - chain).T, (np.eye(len(chain)) - matrix_power(chain, 200))[0])
+        return visits @ np.einsum("sa,sak->sk", probabilities, self.signals)
 
     def optimum(self, limits):
         """The best return within the limits."""
@@ -34,7 +36,7 @@ class Table(NamedTuple):
 
 
 def rover_table():
-    """Worked out from the map, apart from the environment's own code. It leaves out the 200-step time limit."""
+    """Worked out from the map, apart from the environment's own code."""
     height, width = len(rover.MAP), len(rover.MAP[0])
     moves, signals = np.zeros((height * width, 4, height * width)), np.zeros((height * width, 4, 2))
     for row, column, action, move in np.ndindex(height, width, 4, 4):

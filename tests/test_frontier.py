@@ -17,7 +17,7 @@ def test_the_frontier_of_the_one_step_task_is_the_square_root():
     entries = [point["constraints"]["square"] for point in found["points"]]
     assert [(entry["limit"], entry["verdict"]) for entry in entries] == [(0.64, "met"), (0.49, "met"), (0.25, "met")]
     assert [point["return"]["mean"] for point in found["points"]] == pytest.approx([0.8, 0.7, 0.5], rel=0.05)
-    assert [point["steps"] for point in found["points"]] == [40_000, 52_000, 64_000]
+    assert [point["steps"] for point in found["points"]] == [40_000, 50_000, 60_000]
     assert (found["lowest_cost"]["run"], found["lowest_cost"]["mean"]) == ("point-3", entries[2]["mean"])
     assert leeway.load("out/point-2").policy(np.zeros(1))[0] == pytest.approx(0.7, rel=0.05)
 

@@ -96,6 +96,14 @@ def test_a_sweep_in_which_nothing_finished_still_reports():
     assert list(tables_of([failed("a")])) == ["unfinished"]
 
 
+def test_rows_that_are_read_and_written_again_keep_their_numbers():
+    text = csv_text([{"return": -12.5, "tiny": -1e-9, "seed": -3, "curve": "-1 -2", "label": "-1+1"}])
+    Path("rows.csv").write_text(text)
+    assert (
+        csv_text(read_csv(Path("rows.csv"))) == text == "return,tiny,seed,curve,label\n-12.5,-1e-09,-3,'-1 -2,'-1+1\n"
+    )
+
+
 def test_names_stay_text_in_every_format():
     tables = tables_of([row("=1+1", 1, HOSTILE), row(HOSTILE, 2, HOSTILE)])
     assert [line["Method"] for line in tables["overall"]] == [HOSTILE, "=1+1"]

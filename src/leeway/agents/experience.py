@@ -46,7 +46,10 @@ class Experience(NamedTuple):
 
 
 class Learner(Protocol):
-    """What `on_policy` needs. `excess` is per step and in the signals' units; `order` has a row for each minibatch."""
+    """What `on_policy` needs.
+
+    `excess` has each cost signal's excess over its limit, per step. `order` has a row for each minibatch.
+    """
 
     def draw_weights(self, rng: np.random.Generator, spaces: Spaces, signals: int) -> Any: ...
 

@@ -16,6 +16,7 @@ from leeway.maths.moments import Moments
 from leeway.maths.multipliers import Multipliers, Rule, Signal
 
 _SIZE_UPDATES = 200
+_PLENTY = 1e6
 
 
 class Rollout(NamedTuple):
@@ -69,7 +70,8 @@ class OnPolicy:
         scaler = _scaler(optax.tree.where(state.updates == 0, moments, state.moments))
         experience = _experience(rollout, scaler, state.actors[0].log_spread, signals / scales)
         # A cost that has never occurred says nothing yet, so it is given plenty of room.
-        excess = jnp.where(signal.scale > 0, signal.excess * signal.scale / scales[-len(signal.excess) or 1 :], -1e6)
+        excess = jnp.where(signal.scale > 0, signal.excess * signal.scale, -jnp.inf)
+        excess = jnp.zeros(0) if self.prices_costs else jnp.maximum(excess / scales[1:], -_PLENTY)
         learner, diagnostics = self.learner.update(state.learner, experience, excess, order)
         actors = *state.actors[1:], Actor(_scaler(moments), *self.learner.acting(learner))
         return State(learner, multipliers, moments, mean_squares, updates, actors), diagnostics

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ Row = Mapping[str, Any]
 
 # A spreadsheet runs a cell that starts with one of these. A leading apostrophe keeps it text.
 _NEEDS_APOSTROPHE = ("=", "+", "-", "@", "\t", "\r", "'")
+_NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?", re.ASCII)  # As rows that were read back hold them.
 
 
 def columns_of(rows: Iterable[Row]) -> list[str]:
@@ -34,4 +36,5 @@ def read_csv(path: Path) -> list[dict[str, str]]:
 def _cell(value: Any) -> Any:
     if isinstance(value, float):
         return f"{value:.7g}"
-    return f"'{value}" if isinstance(value, str) and value.startswith(_NEEDS_APOSTROPHE) else value
+    risky = isinstance(value, str) and value.startswith(_NEEDS_APOSTROPHE) and not _NEGATIVE_NUMBER.fullmatch(value)
+    return f"'{value}" if risky else value

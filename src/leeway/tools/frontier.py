@@ -1,4 +1,4 @@
-"""`leeway.frontier`: the return that each of several limits allows, for little more than two runs."""
+"""`leeway.frontier`: the return that each of several limits allows. Five take the steps of two runs."""
 
 import json
 import shutil
@@ -21,7 +21,7 @@ from leeway.training.api import carry_on, check_request
 
 FRONTIER = "frontier.json"
 MAX_POINTS = 32
-_SHARE_FOR_EACH_LATER_POINT = 0.3
+_SHARE_FOR_EACH_LATER_POINT = 0.25
 
 
 def frontier(

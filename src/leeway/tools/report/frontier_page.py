@@ -43,7 +43,7 @@ def frontier_page(folder: Path) -> Document:
         for point in points
     ]
     caption = (
-        "Each policy is a run folder for `leeway.load`, `evaluate` or `export`. The verdict covers all its limits."
+        "Each policy is a run folder that can be loaded, evaluated or exported. The verdict covers all its limits."
     )
     table = Table("frontier", ["Limit", "Cost", "Return", "Verdict", "Policy"], rows, caption)
     return Document(
