@@ -59,8 +59,9 @@ def compare(**settings):
     """Train a policy, then judge it and the price rule on the same episodes."""
     import leeway
 
-    run = leeway.train(Battery, limits=LIMITS, steps=200_000, episodes=400, **settings)
-    return {"price rule": leeway.evaluate(run, controller=price_rule), "leeway": run.result}
+    run = leeway.train(Battery, limits=LIMITS, steps=160_000, **settings)
+    controllers = {"price rule": price_rule, "leeway": None}
+    return {name: leeway.evaluate(run, controller=each, episodes=1_000) for name, each in controllers.items()}
 
 
 if __name__ == "__main__":

@@ -82,8 +82,9 @@ def compare(**settings):
     """Train a policy, then judge it and the thermostat on the same episodes."""
     import leeway
 
-    run = leeway.train(Building, limits=LIMITS, bounds=BOUNDS, steps=250_000, episodes=400, **settings)
-    return {"thermostat": leeway.evaluate(run, controller=thermostat), "leeway": run.result}
+    run = leeway.train(Building, limits=LIMITS, bounds=BOUNDS, steps=190_000, **settings)
+    controllers = {"thermostat": thermostat, "leeway": None}
+    return {name: leeway.evaluate(run, controller=each, episodes=1_000) for name, each in controllers.items()}
 
 
 if __name__ == "__main__":

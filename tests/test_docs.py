@@ -23,10 +23,10 @@ def blocks(page, language):
 def test_the_tutorial_runs_from_check_to_onnx(cli, capsys):
     shutil.copytree(ROOT / "examples", "examples")
     commands = [shlex.split(block)[1:] for block in blocks("tutorial.md", "sh")]
-    assert [command[0] for command in commands] == ["check", "train", "report", "evaluate", "export"]
+    assert [command[0] for command in commands] == ["check", "train", "evaluate", "report", "evaluate", "export"]
     for command in commands:
         small = [*TINY_FLAGS, "--steps=3200", "--episodes=4"] * (command[0] in ("check", "train"))
-        done = cli(*command, *small)
+        done = cli(*command, *small, *["--episodes=4"] * (command[0] == "evaluate"))
         assert done.status == 0, done.err
 
     exec(blocks("tutorial.md", "python")[0], {})
