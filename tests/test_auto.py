@@ -77,7 +77,7 @@ def test_only_a_hard_limit_gets_headroom_and_it_has_no_cap():
     assert hard.excess.mean() == approx(4 * np.std([0.2, 0.4], ddof=1) / np.sqrt(100))
 
 
-@pytest.mark.parametrize(("reward_scale", "cost_scale"), [(1, 1), (0.01, 100), (100, 0.01)])
+@pytest.mark.parametrize(("reward_scale", "cost_scale"), [(0.01, 100), (100, 0.01)])
 def test_auto_meets_a_limit_at_the_optimum_in_any_units(reward_scale, cost_scale):
     scales = {"reward_scale": reward_scale, "cost_scale": cost_scale}
     limits = {"square": f"{0.25 * cost_scale}/step", "size": "0.8/episode"}

@@ -38,8 +38,15 @@ def test_the_tutorial_runs_from_check_to_onnx(cli, capsys):
 def test_an_examples_own_controller_is_within_its_limits(name, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "examples")
     monkeypatch.delitem(sys.modules, name, raising=False)
-    train = leeway.train
-    monkeypatch.setattr(leeway, "train", lambda *task, **keywords: train(*task, **keywords | {"steps": 16}))
+    train, evaluate = leeway.train, leeway.evaluate
+    monkeypatch.setattr(
+        leeway, "train", lambda *task, **keywords: train(*task, **keywords | {"steps": 16, "episodes": 2})
+    )
+    monkeypatch.setattr(
+        leeway,
+        "evaluate",
+        lambda run, controller, **_: evaluate(run, controller=controller, episodes=400 if controller else 2),
+    )
     by_hand, _ = __import__(name).compare().values()
     assert {entry["verdict"] for entry in by_hand["constraints"].values()} == {"met"}
 

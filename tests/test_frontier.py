@@ -12,7 +12,7 @@ from leeway.storage.tables import read_csv
 
 def test_the_frontier_of_the_one_step_task_is_the_square_root():
     found = leeway.frontier(
-        OneStep, limits={"square": "0.25,0.64,0.49/step"}, out="out", steps=40_000, steps_per_update=4, **TINY
+        OneStep, limits={"square": "0.25,0.64,0.49/step"}, out="out", steps=40_000, steps_per_update=2, **TINY
     )
     entries = [point["constraints"]["square"] for point in found["points"]]
     assert [(entry["limit"], entry["verdict"]) for entry in entries] == [(0.64, "met"), (0.49, "met"), (0.25, "met")]

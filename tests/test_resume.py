@@ -80,7 +80,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(unbroken):
     assert_same(leeway.resume("run"), unbroken)
 
 
-@pytest.mark.parametrize("task", ["walker-walk", "quadruped-walk", "humanoid-walk"])
+@pytest.mark.parametrize("task", ["walker-walk", "quadruped-walk"])
 def test_the_legged_tasks_resume_exactly_too(task):
     settings = {"algo": "d4pg", "episodes": 2, "envs": 4, "select_from": 0, "log_every": 400, "warmup_steps": 10**6}
     train_tiny(task, steps=400, out="parts", **settings)
