@@ -166,13 +166,14 @@ def test_a_sweep_on_ray_needs_no_shared_disk_and_survives_a_killed_worker():
         f"""
 import os, pathlib, signal
 from helper import Troubled
+RAY_WORKER = os.getpid()  # On a busy machine the plant counts as slow, and steps in processes of its own.
 class Plant(Troubled):
     def step(self, action):
         assert self.steps < 20 or not os.listdir({str(Path("driver").resolve())!r})
         killed = pathlib.Path({str(Path("killed").resolve())!r})
         if self.steps == 30 and not killed.exists():
             killed.touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(RAY_WORKER, signal.SIGKILL)
         return super().step(action)
 """
     )

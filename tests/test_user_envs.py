@@ -22,6 +22,7 @@ from toy_envs import Cliff, Endless, OneStep, Scripted, Tank, Troubled
 
 import leeway
 from leeway import InputError
+from leeway.envs.sources import find, source_of
 from leeway.envs.tasks import Task
 from leeway.storage.files import read_tensors
 from leeway.training import evaluation
@@ -297,6 +298,14 @@ def test_a_slow_environment_steps_in_workers_and_gives_the_same_run():
     workers = {int(pid) for pid in Path("0.002.log").read_text().split()} - {os.getpid()}
     assert len(workers) > 1
     assert not any(Path(f"/proc/{pid}").exists() for pid in workers)
+
+
+def test_what_a_task_file_defines_can_be_sent_to_workers():
+    Path("plant.py").write_text("from toy_envs import Tank\nclass Plant(Tank): ...")
+    plant = find(source_of("plant.py:Plant"))
+    task = replace(Task.define(plant, limits={"level": "1/step"}), workers=2)
+    with closing(task.open(2, np.random.SeedSequence(0))) as envs:
+        assert envs.reset(np.ones(2, bool)).shape == (2, envs.spaces.width)
 
 
 def test_workers_reset_only_the_copies_asked():

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from leeway.agents import d4pg, lagrangian, replay
-from leeway.core.network import Actor, Network, Scaler
+from leeway.core.network import Actor, Network
 from leeway.core.transition import Transition
 from leeway.maths.grading import Grader
 from leeway.maths.moments import Moments
@@ -31,11 +31,11 @@ class State(NamedTuple):
 
 def actor_of(network: Network, moments: Moments, action_width: int) -> Actor:
     """The policy that ships: a stochastic actor loses the outputs that set its noise."""
-    return Actor(Scaler(moments.mean, moments.deviation), network.first_outputs(action_width))
+    return Actor(moments.scaler, network.first_outputs(action_width))
 
 
 def actor_outputs(network: Network, moments: Moments, observation: jax.Array) -> jax.Array:
-    return network(Scaler(moments.mean, moments.deviation)(observation))
+    return network(moments.scaler(observation))
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class OffPolicy:
             step = step._replace(outcome=outcome._replace(cost=grader.grade(outcome.cost, outcome.margin)))
         stored = replay.add(state.replay, step, settings.discount)
         moments = state.moments.add(step.observation)
-        scaler = Scaler(moments.mean, moments.deviation)
+        scaler = moments.scaler
 
         def update(
             index: int, carry: tuple[lagrangian.State, d4pg.Diagnostics]

@@ -50,9 +50,9 @@ class OnPolicy:
     def init(self, weights: Any, example: Rollout) -> State:
         costs, moments = example.outcome.cost.shape[-1], Moments.empty(example.observation.shape[-1])
         moments = moments.add(example.observation[0])
-        shaped = _experience(example, _scaler(moments), None, jnp.zeros((*example.draw.shape[:2], self.signals(costs))))
+        shaped = _experience(example, moments.scaler, None, jnp.zeros((*example.draw.shape[:2], self.signals(costs))))
         learner = self.learner.init(weights, shaped)
-        actors = (Actor(_scaler(moments), *self.learner.acting(learner)),) * (1 + self.settings.lag)
+        actors = (Actor(moments.scaler, *self.learner.acting(learner)),) * (1 + self.settings.lag)
         return State(learner, self.rule.init(costs), moments, jnp.zeros(self.signals(costs)), jnp.zeros(()), actors)
 
     def learn(self, state: State, rollout: Rollout, signal: Signal, order: jax.Array) -> tuple[State, Diagnostics]:
@@ -67,18 +67,17 @@ class OnPolicy:
 
         moments = state.moments.add(rollout.observation.reshape(-1, rollout.observation.shape[-1]))
         # The statistics that acted, except at first, when they were of one observation from each copy.
-        scaler = _scaler(optax.tree.where(state.updates == 0, moments, state.moments))
+        scaler = optax.tree.where(state.updates == 0, moments, state.moments).scaler
         experience = _experience(rollout, scaler, state.actors[0].log_spread, signals / scales)
-        # A cost that has never occurred says nothing yet, so it is given plenty of room.
-        excess = jnp.where(signal.scale > 0, signal.excess * signal.scale, -jnp.inf)
-        excess = jnp.zeros(0) if self.prices_costs else jnp.maximum(excess / scales[1:], -_PLENTY)
+        excess = jnp.zeros(0) if self.prices_costs else _scaled_excess(signal, scales[1:])
         learner, diagnostics = self.learner.update(state.learner, experience, excess, order)
-        actors = *state.actors[1:], Actor(_scaler(moments), *self.learner.acting(learner))
+        actors = *state.actors[1:], Actor(moments.scaler, *self.learner.acting(learner))
         return State(learner, multipliers, moments, mean_squares, updates, actors), diagnostics
 
 
-def _scaler(moments: Moments) -> Scaler:
-    return Scaler(moments.mean, moments.deviation)
+def _scaled_excess(signal: Signal, scales: jax.Array) -> jax.Array:
+    """A cost that has never occurred says nothing yet, so it is given plenty of room."""
+    return jnp.where(signal.scale > 0, jnp.maximum(signal.excess * signal.scale / scales, -_PLENTY), -_PLENTY)
 
 
 def _experience(rollout: Rollout, scaler: Scaler, log_spread: jax.Array | None, signals: jax.Array) -> Experience:

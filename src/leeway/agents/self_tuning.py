@@ -1,6 +1,7 @@
 """IMPALA with hyperparameters tuned by meta-gradients: Xu et al. 2018, and STAC (Zahavy et al. 2020)."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -26,8 +27,8 @@ class Tuning(NamedTuple):
 @dataclass(frozen=True)
 class SelfTuning(Impala, ABC):
     @abstractmethod
-    def first_shares(self) -> dict[str, float]:
-        """The sigmoid of each tuned logit, at the start."""
+    def tuned(self) -> Sequence[str]:
+        """The names of the hyperparameters."""
 
     @abstractmethod
     def outer_loss(self, before: State, after: State, steps: Experience, frozen: State) -> jax.Array:
@@ -38,7 +39,8 @@ class SelfTuning(Impala, ABC):
         return optax.adam(self.settings.meta_rate, eps=1e-12)
 
     def init(self, weights: Weights, example: Experience) -> State:
-        shares = {name: jnp.zeros(self.heads) + share for name, share in self.first_shares().items()}
+        first = {"discount": self.settings.discount, "trace": min(self.settings.trace, _NEARLY_ONE)}
+        shares = {name: jnp.zeros(self.heads) + first.get(name, _NEARLY_ONE) for name in self.tuned()}
         logits = {name: jax.scipy.special.logit(share.clip(1e-3, 1 - 1e-5)) for name, share in shares.items()}
         return super().init(weights, example)._replace(tuning=Tuning(logits, self.meta_optimiser.init(logits)))
 
@@ -69,9 +71,8 @@ class MetaImpala(SelfTuning):
     heads: int = 2
     conditioned: bool = True
 
-    def first_shares(self) -> dict[str, float]:
-        first = {"discount": self.settings.discount, "trace": min(self.settings.trace, _NEARLY_ONE)}
-        return {name: first[name] for name in tuned_names(self.settings.tune)}
+    def tuned(self) -> Sequence[str]:
+        return tuned_names(self.settings.tune)
 
     def hyperparameters(self, tuning: Any) -> Hyperparameters:
         shares = {name: jax.nn.sigmoid(logit[0]) for name, logit in tuning.logits.items()}
@@ -109,9 +110,8 @@ class Stac(SelfTuning):
     def outer(self) -> Hyperparameters:
         return Hyperparameters(self.settings.reference_discount, 1.0, 1.0, 0.25, 1.0, self.settings.entropy_weight)
 
-    def first_shares(self) -> dict[str, float]:
-        first = {"discount": self.settings.discount, "trace": min(self.settings.trace, _NEARLY_ONE)}
-        return dict.fromkeys(Hyperparameters._fields, _NEARLY_ONE) | first
+    def tuned(self) -> Sequence[str]:
+        return Hyperparameters._fields
 
     def hyperparameters(self, tuning: Any) -> Hyperparameters:
         most = self.outer._replace(discount=1.0)._asdict()

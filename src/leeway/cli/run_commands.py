@@ -119,7 +119,7 @@ class List:
 
         tasks = {
             task: f"default limit {limit.name}={limit.amount:g}/{limit.unit}; costs: {', '.join(costs)}"
-            for task, (limit, costs) in TASKS.items()
+            for task, (limit, costs, _) in TASKS.items()
         }
         algorithms = {name: algorithm.summary for name, algorithm in ALGORITHMS.items()}
         for title, entries in [("Tasks", tasks), ("Algorithms", algorithms), ("Units", UNITS)]:

@@ -22,6 +22,7 @@ BuiltInEnvs = Simulations | rover.RoverEnvs
 class BuiltIn(NamedTuple):
     default_limit: Limit
     constraints: list[str]
+    needs_opengl: bool = True  # To be drawn.
 
 
 TASKS = {
@@ -30,7 +31,7 @@ TASKS = {
         for name, domain in DOMAINS.items()
     },
     **dict.fromkeys(velocity.ROBOTS, BuiltIn(Limit("velocity", 25.0, "episode"), velocity.CONSTRAINTS)),
-    rover.NAME: BuiltIn(Limit(rover.CONSTRAINT, 0.01, "chance"), [rover.CONSTRAINT]),
+    rover.NAME: BuiltIn(Limit(rover.CONSTRAINT, 0.01, "chance"), [rover.CONSTRAINT], needs_opengl=False),
 }
 
 
@@ -47,8 +48,9 @@ def checked_safety(task: str, safety: float | None) -> float | None:
 def simulate(task: str, safety: float | None, costs: Sequence[str], count: int, threads: int = 1) -> BuiltInEnvs:
     if task == rover.NAME:
         return rover.RoverEnvs(costs, count)
-    if safety is None:
+    if task in velocity.ROBOTS:
         return velocity.VelocityEnvs(velocity.ROBOTS[task], costs, count, threads)
+    assert safety is not None
     return RwrlEnvs(DOMAINS[task], safety, costs, count, threads)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
 import gymnasium
 
 from leeway.core.errors import InputError, unknown
@@ -144,6 +145,7 @@ def _names_in(file: Path, code: bytes) -> dict[str, Any]:
     module = ModuleType(f"leeway_task_{file.stem}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module  # Dataclasses look their module up.
+    cloudpickle.register_pickle_by_value(module)  # A worker process could not import it by this name.
     token = _loading.set(file)
     try:
         exec(compile(code, file, "exec", dont_inherit=True), vars(module))

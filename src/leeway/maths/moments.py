@@ -5,6 +5,8 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
+from leeway.core.network import Scaler
+
 
 class Moments(NamedTuple):
     seen: jax.Array
@@ -23,6 +25,6 @@ class Moments(NamedTuple):
         return Moments(seen, self.mean + share * shift, variance)
 
     @property
-    def deviation(self) -> jax.Array:
-        """Floored, so that rounding error in a constant column is not blown up into a signal."""
-        return self.variance**0.5 + 1e-5 * abs(self.mean) + 1e-8
+    def scaler(self) -> Scaler:
+        """Its deviation is floored, so that rounding error in a constant column is not blown up into a signal."""
+        return Scaler(self.mean, self.variance**0.5 + 1e-5 * abs(self.mean) + 1e-8)

@@ -16,8 +16,8 @@ from leeway.core.errors import InputError, require_extra
 from leeway.core.policy import Policy
 from leeway.core.settings import checked_number
 from leeway.core.worker import Worker
-from leeway.envs import rover
 from leeway.envs.batched import Envs
+from leeway.envs.built_in import TASKS
 from leeway.envs.sources import find, for_workers
 from leeway.envs.tasks import Task
 from leeway.storage.files import make_folder, replacing
@@ -41,7 +41,7 @@ def video(run: Run | str | Path, out: str | Path, *, seed: int = 0, steps: int =
     seed, steps = checked_number("seed", seed, int, 0), checked_number("steps", steps, int, 1, MAX_STEPS)
     task = Task(for_workers(Task.of_run(run.problem, **changes).problem))
     # MuJoCo picks its renderer once, on import, so the drawing is done in a process of its own.
-    worker = Worker(environment=_headless(needs_opengl=task.is_built_in and task.problem.task != rover.NAME))
+    worker = Worker(environment=_headless(needs_opengl=task.is_built_in and TASKS[task.problem.task].needs_opengl))
     try:
         worker.send(_record, task, run.policy, out, seed, steps)
         worker.receive()

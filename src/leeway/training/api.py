@@ -22,7 +22,7 @@ from leeway.storage.run_folder import Run, RunFolder, load, sole_writer
 from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
 from leeway.training.sizes import experience_bytes
-from leeway.training.verdict import episodes_needed, judge
+from leeway.training.verdict import episodes_needed, episodes_to_plan_for, judge
 
 if TYPE_CHECKING:
     from leeway.training.loop import Loop
@@ -170,7 +170,7 @@ def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback
             folder.result.unlink(missing_ok=True)
             folder.write_setup(task.problem, settings, session.loop.device)
             session.run(callback)
-        session.ship_best(task, max(episodes_needed(task.problem.limits), settings.episodes or 0))
+        session.ship_best(task, episodes_to_plan_for(task.problem.limits, settings))
         run = replace(load(folder.path), problem=task.problem)
         result = _judge(run, run.policy, task, settings.seed)
         write_json(folder.result, result)

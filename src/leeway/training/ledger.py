@@ -45,7 +45,12 @@ class Ledger(NamedTuple):
     def as_multipliers(self, prices: np.ndarray) -> np.ndarray:
         """From return per unit of J_C to reward per unit of step cost. 0 for a cost that has never occurred."""
         sizes, measures = self.summed_cost
-        return prices * np.divide(measures, sizes, out=np.zeros_like(sizes), where=sizes > 0)
+        return prices * ratio(measures, sizes)
+
+
+def ratio(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
+    """0 where there is nothing to divide by."""
+    return np.divide(numerators, denominators, out=np.zeros_like(numerators), where=denominators > 0)
 
 
 def _widened(extremes: np.ndarray, values: np.ndarray) -> np.ndarray:

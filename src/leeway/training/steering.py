@@ -8,8 +8,8 @@ from leeway.agents.off_policy import Feedback
 from leeway.core.limits import Limit
 from leeway.core.settings import Settings
 from leeway.maths.multipliers import Signal
-from leeway.training.ledger import Ledger
-from leeway.training.verdict import episodes_needed
+from leeway.training.ledger import Ledger, ratio
+from leeway.training.verdict import episodes_to_plan_for
 
 _HEADROOM_ERRORS = 4.0  # Standard errors of the verdict's mean, kept clear of a limit with no price.
 _SETTLING_STEPS = 100_000  # A rollout learner's gains fall from here on, so that it circles its optimum closer.
@@ -23,7 +23,7 @@ class Steering:
         self._hard = np.array([limit.price is None for limit in limits], bool)
         self._prices = np.array([limit.price or 0.0 for limit in limits])
         self._cap = np.full(len(limits), np.inf if settings.max_multiplier is None else settings.max_multiplier)
-        self._verdict_episodes = max(episodes_needed(limits), settings.episodes or 0)
+        self._verdict_episodes = episodes_to_plan_for(limits, settings)
 
     def feedback(self, ledger: Ledger) -> Feedback:
         count, costs = len(ledger.quiet.returns), len(self._limits)
@@ -44,7 +44,7 @@ class Steering:
                 excess += self._headroom(ledger)
                 cap = np.minimum(cap, np.where(self._hard, np.inf, ledger.as_multipliers(self._prices)))
             if per_step:
-                scale = _ratio(np.ones_like(excess), ledger.as_multipliers(ledger.quiet.lengths.mean()))
+                scale = ratio(np.ones_like(excess), ledger.as_multipliers(ledger.quiet.lengths.mean()))
             else:
                 # A mean strays far less than single episodes do, so it is measured against its own size.
                 size = np.maximum(np.abs(self._amounts), np.abs(costs).mean(0))
@@ -54,7 +54,7 @@ class Steering:
     def _gain(self, ledger: Ledger, excess_size: np.ndarray) -> np.ndarray:
         """Frees a rate from the units of reward and cost: a multiplier's natural size, over that of an excess."""
         natural = ledger.as_multipliers(ledger.natural_prices(self._limits))
-        return np.ones_like(natural) if self._settings.raw_gains else _ratio(natural, excess_size)
+        return np.ones_like(natural) if self._settings.raw_gains else ratio(natural, excess_size)
 
     def _headroom(self, ledger: Ledger) -> np.ndarray:
         costs = ledger.quiet.costs
@@ -80,7 +80,3 @@ class Steering:
         cap = np.where(self._hard, np.inf, np.minimum(ledger.as_multipliers(self._prices), caution))
         scale = ledger.as_multipliers(ledger.natural_prices(self._limits))
         return Signal(costs + headroom - self._amounts, scale, np.minimum(cap, self._cap), caution)
-
-
-def _ratio(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
-    return np.divide(numerators, denominators, out=np.zeros_like(numerators), where=denominators > 0)

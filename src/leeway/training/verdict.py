@@ -31,6 +31,11 @@ def episodes_needed(limits: Sequence[Limit]) -> int:
     return episodes
 
 
+def episodes_to_plan_for(limits: Sequence[Limit], settings: Settings) -> int:
+    """The verdict that a margin is kept for. Asking for a quick one does not make the policy more timid."""
+    return max(episodes_needed(limits), settings.episodes or 0)
+
+
 def verdict(interval: Interval, allowed: float) -> str:
     if interval.high <= allowed:
         return "met"
