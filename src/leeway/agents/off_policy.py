@@ -1,4 +1,4 @@
-"""The device side of training from replay: one function that acts, and one that stores and learns."""
+"""The device side of training from replay: one function that stores steps and learns."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 
 from leeway.agents import d4pg, lagrangian, replay
-from leeway.core.network import Actor, Network
+from leeway.core.network import Network
 from leeway.core.transition import Transition
 from leeway.maths.grading import Grader
 from leeway.maths.moments import Moments
@@ -27,15 +27,6 @@ class State(NamedTuple):
     grader: Grader
     replay: replay.Replay
     diagnostics: d4pg.Diagnostics
-
-
-def actor_of(network: Network, moments: Moments, action_width: int) -> Actor:
-    """The policy that ships: a stochastic actor loses the outputs that set its noise."""
-    return Actor(moments.scaler, network.first_outputs(action_width))
-
-
-def actor_outputs(network: Network, moments: Moments, observation: jax.Array) -> jax.Array:
-    return network(moments.scaler(observation))
 
 
 @dataclass(frozen=True)
@@ -59,16 +50,21 @@ class OffPolicy:
         settings = self.learner.settings
         return 1 + settings.batch_size + (settings.validation_size if self.agent.meta_optimiser else 0)
 
-    def learn(self, state: State, step: Transition, feedback: Feedback, draws: jax.Array, updates: jax.Array) -> State:
-        """Store one step of every copy, then make `updates` updates, each with a row of random `draws`."""
-        settings = self.learner.settings
-        grader, outcome = state.grader, step.outcome
+    def store(self, state: State, steps: Transition) -> State:
+        """Take in a block of steps, whose fields lead with time and then copies."""
+        grader, outcome = state.grader, steps.outcome
         if self.grades_costs:
-            grader = grader.add(outcome.margin * outcome.valid[:, None])
-            step = step._replace(outcome=outcome._replace(cost=grader.grade(outcome.cost, outcome.margin)))
-        stored = replay.add(state.replay, step, settings.discount)
-        moments = state.moments.add(step.observation)
-        scaler = moments.scaler
+            grader = grader.add(jax.lax.collapse(outcome.margin * outcome.valid[..., None], 0, 2))
+            steps = steps._replace(outcome=outcome._replace(cost=grader.grade(outcome.cost, outcome.margin)))
+        discount = self.learner.settings.discount
+        stored, _ = jax.lax.scan(lambda stored, step: (replay.add(stored, step, discount), None), state.replay, steps)
+        moments = state.moments.add(jax.lax.collapse(steps.observation, 0, 2))
+        return state._replace(moments=moments, grader=grader, replay=stored)
+
+    def learn(self, state: State, steps: Transition, feedback: Feedback, draws: jax.Array, updates: jax.Array) -> State:
+        """Store `steps`, then make `updates` updates, each with a row of random `draws`."""
+        settings, state = self.learner.settings, self.store(state, steps)
+        stored, scaler = state.replay, state.moments.scaler
 
         def update(
             index: int, carry: tuple[lagrangian.State, d4pg.Diagnostics]
@@ -86,4 +82,4 @@ class OffPolicy:
 
         count = jnp.where(stored.size > 0, updates, 0)
         agent, diagnostics = jax.lax.fori_loop(0, count, update, (state.agent, state.diagnostics))
-        return State(agent, moments, grader, stored, diagnostics)
+        return state._replace(agent=agent, diagnostics=diagnostics)

@@ -65,6 +65,8 @@ class Settings:
     """A cap on every learned multiplier."""
     flags_only: bool = False
     """Keep auto from learning from how far a signal is past its bound. The other algorithms never do."""
+    whole_episodes: bool = False
+    """Keep auto from cutting an exploring episode that has stopped earning. The other algorithms never do."""
     recent_episodes: int = _within(4, 1, 10_000)
     """How many of the latest noise-free episodes the multipliers respond to."""
     proportional_gain: float = _within(0.5, 0)
@@ -120,6 +122,8 @@ class Settings:
 
     envs: int = _within(16, 2, 4_096)
     """Copies of the environment. With replay, a quarter act without noise, to measure the policy."""
+    learn_every: int = _within(4, 1, 64)
+    """Steps of each copy between calls of a replay learner. Each call makes all the updates that are due."""
     steps_per_update: float = _within(8.0, 0.01)
     """Environment steps for each update from replay. Lower it when steps are slow."""
     warmup_steps: int = _within(2_000, 0)

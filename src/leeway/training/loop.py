@@ -126,7 +126,7 @@ class Loop(ABC):
         self.steps += int(outcome.valid.sum())
         self._tally.add(outcome)
         ended = outcome.terminated | outcome.truncated
-        over = ended | (self._tally.totals.lengths == self._cut_at)
+        over = ended | (self._tally.totals.lengths == self._cut_at) | self._gives_up(outcome)
         self._observation = outcome.observation.astype(np.float32)
         if over.any():
             episodes, whole = self._tally.finish(over, outcome), ended & outcome.valid
@@ -135,6 +135,10 @@ class Loop(ABC):
             self._cut_at[over] = -1
             self._observation[over] = self.envs.reset(over)
         return outcome._replace(truncated=over).for_device()
+
+    def _gives_up(self, outcome: Outcome) -> np.ndarray:
+        """The copies whose episodes are not worth playing on."""
+        return np.zeros(self.envs.count, bool)
 
     def _check_finite(self, outputs: np.ndarray) -> None:
         if not np.isfinite(outputs).all():

@@ -9,61 +9,82 @@ import numpy as np
 
 from leeway.agents import off_policy, stochastic
 from leeway.core.limits import Limit
+from leeway.core.network import Actor
 from leeway.core.policy import Policy
 from leeway.core.settings import Settings
 from leeway.core.transition import Outcome, Transition
 from leeway.envs.batched import Envs
 from leeway.training import compilation, presets
+from leeway.training.block import Block
 from leeway.training.episodes import Episodes
 from leeway.training.history import History
 from leeway.training.loop import Gauges, Loop
+from leeway.training.patience import Patience
 from leeway.training.sizes import replay_capacity
 
 _QUIET_EVERY = 4
 _USUAL_NOISE = 0.3
-_actor_outputs = compilation.jit(off_policy.actor_outputs)
 
 
 class _Learning(NamedTuple):
     device: off_policy.State
-    pending: Transition
+    block: Block
+    actor: Actor
+    patience: Patience
 
 
 class ReplayLoop(Loop):
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
         super().__init__(envs, limits, settings)
         spaces, count = envs.spaces, envs.count
-        self.cycle, self._quiet = settings.n_step + 2, np.arange(count) % _QUIET_EVERY == 0
+        self.cycle, self._quiet = settings.n_step + 2 * settings.learn_every, np.arange(count) % _QUIET_EVERY == 0
         self._feedback = self._steering.feedback(self.ledger)
         nothing = Outcome.blank(self._observation, len(limits)).for_device()
-        self._pending = Transition(self._observation, np.zeros((count, spaces.action_width), np.float32), nothing)
+        example = Transition(self._observation, np.zeros((count, spaces.action_width), np.float32), nothing)
+        self._block, self._patience = Block.empty(example, settings.learn_every), Patience.empty(count)
+        self._cuttable = ~self._quiet & (settings.algo == "auto" and not settings.whole_episodes)
 
         self.algorithm = presets.off_policy(settings)
         weights = self.algorithm.learner.draw_weights(self._weights_rng, spaces.width, spaces.action_width)
         capacity = replay_capacity(settings, spaces.transition_width(len(limits)), count)
         init = compilation.jit(self.algorithm.init, static_argnames="capacity")
-        self.state = init(weights, self._pending, capacity=capacity)
-        self._draws_shape = int(count / settings.steps_per_update) + 1, self.algorithm.draws_per_update
+        self.state = init(weights, example, capacity=capacity)
+        self._draws_shape = (
+            int(settings.learn_every * count / settings.steps_per_update) + 1,
+            self.algorithm.draws_per_update,
+        )
         self._learn = compilation.jit(self.algorithm.learn, donate_argnums=0)
+        self._actor = self._latest_actor()
         self.history = History.empty(self.policy().actor)
 
     def policy(self) -> Policy:
+        actor, spaces = self._latest_actor(), self.envs.spaces
+        return Policy(actor._replace(network=actor.network.first_outputs(spaces.action_width)), spaces)
+
+    def _latest_actor(self) -> Actor:
+        """With any outputs that set its noise. This waits for the learner."""
         network, moments = jax.tree.map(np.array, (self.state.agent.learner.actor, self.state.moments))
-        return Policy(off_policy.actor_of(network, moments, self.envs.spaces.action_width), self.envs.spaces)
+        return Actor(moments.scaler, network)
 
     def _act_and_learn(self) -> None:
         observation, action = self._observation, self._choose_actions()
-        before = self.steps - int(self._pending.outcome.valid.sum())
-        updates = np.int32(self._updates_due(self.steps) - self._updates_due(before))
-        # NumPy draws these several times faster than JAX does on a CPU.
-        draws = self.rng.integers(2**31, size=self._draws_shape, dtype=np.int32)
-        # This returns at once, so given a second core, learning from the last step overlaps this one.
-        self.state = self._learn(self.state, self._pending, self._feedback, draws, updates)
         outcome = self._step(self.envs.spaces.to_actions(action))
-        self._pending = Transition(observation, action.astype(np.float32), outcome)
+        self._patience.start_again(outcome.truncated)
+        if self._block.add(Transition(observation, action, outcome)):
+            steps = jax.tree.map(np.copy, self._block.steps)
+            updates = self._updates_due(self.steps) - self._updates_due(self.steps - int(steps.outcome.valid.sum()))
+            # NumPy draws these several times faster than JAX does on a CPU.
+            draws = self.rng.integers(2**31, size=self._draws_shape, dtype=np.int32)
+            # The next block is played with the weights from before this one. So a second core or a GPU
+            # learns while the copies step, and the result is the same without.
+            self._actor = self._latest_actor()
+            self.state = self._learn(self.state, steps, self._feedback, draws, np.int32(updates))
+
+    def _gives_up(self, outcome: Outcome) -> np.ndarray:
+        return self._patience.runs_out(outcome) & self._cuttable
 
     def _choose_actions(self) -> np.ndarray:
-        outputs = np.asarray(_actor_outputs(self.state.agent.learner.actor, self.state.moments, self._observation))
+        outputs = self._actor(self._observation)
         self._check_finite(outputs)
         action, noise = np.tanh(outputs[:, : self.envs.spaces.action_width]), self.settings.noise
         if self.steps < self.settings.warmup_steps:
@@ -93,7 +114,9 @@ class ReplayLoop(Loop):
     def _learning(self) -> _Learning:
         stored = self.state.replay
         filled: Any = np.asarray(stored.rows)[: int(stored.size)]
-        return _Learning(self.state._replace(replay=stored._replace(rows=filled)), self._pending)
+        return _Learning(
+            self.state._replace(replay=stored._replace(rows=filled)), self._block, self._actor, self._patience
+        )
 
     def _restore_learning(self, learning: _Learning, same_episodes: bool) -> None:
         saved = learning.device.replay
@@ -101,5 +124,8 @@ class ReplayLoop(Loop):
         rows[: len(saved.rows)] = saved.rows
         self.state = jax.tree.map(jnp.array, learning.device._replace(replay=saved._replace(rows=rows)))
         self._feedback = self._steering.feedback(self.ledger)
+        self._actor, self._patience = learning.actor, learning.patience
         if same_episodes:
-            self._pending = learning.pending
+            self._block = learning.block
+        else:
+            self._patience.start_again(np.ones(self.envs.count, bool))

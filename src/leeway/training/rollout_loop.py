@@ -17,6 +17,7 @@ from leeway.core.transition import Outcome
 from leeway.envs.batched import Envs
 from leeway.maths.multipliers import Signal
 from leeway.training import compilation, presets
+from leeway.training.block import Block
 from leeway.training.episodes import Episodes
 from leeway.training.history import History
 from leeway.training.loop import Gauges, Loop
@@ -25,28 +26,28 @@ from leeway.training.loop import Gauges, Loop
 class _Learning(NamedTuple):
     device: on_policy.State
     diagnostics: Diagnostics
-    rollout: on_policy.Rollout
-    counts: np.ndarray  # The rollout's steps so far, and the episodes that ended in them.
+    block: Block
+    fresh_episodes: np.ndarray  # Those that ended in the block so far.
 
 
 class RolloutLoop(Loop):
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
         super().__init__(envs, limits, settings)
         self.cycle, self._size = settings.unroll, settings.unroll * envs.count
-        self._filled = self._fresh_episodes = 0
+        self._fresh_episodes = 0
         outputs = np.zeros((envs.count, envs.spaces.action_width), np.float32)
         step = on_policy.Rollout(
             self._observation, outputs, outputs, Outcome.blank(self._observation, len(limits)).for_device()
         )
-        self._rollout = jax.tree.map(lambda field: np.repeat(field[None], settings.unroll, 0), step)
+        self._block = Block.empty(step, settings.unroll)
 
         self.algorithm = presets.on_policy(settings, self._size)
         weights = self.algorithm.learner.draw_weights(
             self._weights_rng, envs.spaces, self.algorithm.signals(len(limits))
         )
-        self._take(compilation.jit(self.algorithm.init)(weights, self._rollout))
+        self._take(compilation.jit(self.algorithm.init)(weights, self._block.steps))
         self._learn = compilation.jit(self.algorithm.learn)
-        shapes = self._learn.eval_shape(self.state, self._rollout, self._signal(), self._order())
+        shapes = self._learn.eval_shape(self.state, self._block.steps, self._signal(), self._order())
         self._diagnostics: dict[str, Any] = dict.fromkeys(shapes[1], np.zeros((), np.float32))
         self.history = History.empty(self.policy().actor)
 
@@ -58,15 +59,10 @@ class RolloutLoop(Loop):
         self._check_finite(outputs)
         draw = self._actor.with_noise(outputs, self.rng)
         outcome = self._step(self.envs.spaces.from_outputs(draw))
-        for rows, row in zip(
-            (*self._rollout[:3], *self._rollout.outcome), (observation, outputs, draw, *outcome), strict=True
-        ):
-            rows[self._filled] = row
-        self._filled += 1
-        if self._filled == self.settings.unroll:
-            state, self._diagnostics = self._learn(self.state, self._rollout, self._signal(), self._order())
+        if self._block.add(on_policy.Rollout(observation, outputs, draw, outcome)):
+            state, self._diagnostics = self._learn(self.state, self._block.steps, self._signal(), self._order())
             self._take(state)  # This waits, so the rollout's arrays are free to be filled again.
-            self._filled = self._fresh_episodes = 0
+            self._fresh_episodes = 0
 
     def _take(self, state: on_policy.State) -> None:
         self.state = jax.block_until_ready(state)
@@ -92,10 +88,10 @@ class RolloutLoop(Loop):
         return Gauges(multipliers.value, self.algorithm.rule.step_size(multipliers, self._signal()), self._diagnostics)
 
     def _learning(self) -> _Learning:
-        return _Learning(self.state, self._diagnostics, self._rollout, np.array([self._filled, self._fresh_episodes]))
+        return _Learning(self.state, self._diagnostics, self._block, np.array(self._fresh_episodes))
 
     def _restore_learning(self, learning: _Learning, same_episodes: bool) -> None:
         self._take(jax.tree.map(jnp.array, learning.device))
         self._diagnostics = learning.diagnostics
         if same_episodes:
-            self._rollout, (self._filled, self._fresh_episodes) = learning.rollout, learning.counts.tolist()
+            self._block, self._fresh_episodes = learning.block, int(learning.fresh_episodes)
