@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import imageio.v2 as imageio
+import jax.numpy as jnp
 import numpy as np
 import onnx
 import onnxruntime
@@ -17,7 +18,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from toy_envs import Endless, OneStep, Scripted, Tank, Troubled
 
 import leeway
-from leeway.agents.off_policy import actor_outputs
 from leeway.core.limits import Limit
 from leeway.maths.moments import Moments
 from leeway.storage.files import read_tensors
@@ -50,7 +50,7 @@ def test_the_learner_the_loaded_policy_and_the_export_agree(cli, tank, batch):
     assert all(env.action_space.contains(action) for action in exported)
     saved = read_tensors(tank.path / "checkpoint.safetensors")[0]
     moments = Moments(*(saved[f"learning.device.moments.{field}"] for field in Moments._fields))
-    learners = np.tanh(actor_outputs(policy.actor.network, moments, rows.astype(np.float32)))
+    learners = np.tanh(policy.actor.network(moments.scaler(jnp.array(rows))))
     assert_allclose((exported - [0, -5]) / [1, 2005] * 2 - 1, learners, atol=1e-3)
 
 

@@ -12,9 +12,9 @@ import numpy as np
 import optax
 
 from leeway.agents.experience import Diagnostics, Experience, first_log_spread, mean_over
-from leeway.agents.networks import init_network, learning_rate, outputs_of
+from leeway.agents.networks import init_observer, learning_rate, outputs_of
 from leeway.core.network import Layer, Network
-from leeway.core.settings import Settings, widths
+from leeway.core.settings import Settings
 from leeway.core.spaces import Spaces
 from leeway.maths.distributions import distribution
 
@@ -60,7 +60,7 @@ class Impala:
 
     def draw_weights(self, rng: np.random.Generator, spaces: Spaces, signals: int) -> Weights:
         outputs = self.heads * (spaces.action_width + 1)
-        network = init_network(rng, [spaces.width, *widths(self.settings.actor_layers), outputs], last_scale=0.02)
+        network = init_observer(rng, spaces, self.settings.actor_layers, outputs, last_scale=0.02)
         embedding: Any = (
             rng.standard_normal((2, _EMBEDDING_WIDTH), np.float32),
             np.zeros((_EMBEDDING_WIDTH, outputs), np.float32),

@@ -1,5 +1,6 @@
 """Networks as training needs them: fresh weights, an optimiser, and a product that is quick to differentiate."""
 
+import operator
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,7 +9,13 @@ import numpy as np
 import optax
 
 from leeway.core.network import Layer, Network
-from leeway.core.settings import Settings
+from leeway.core.settings import Settings, widths
+from leeway.core.spaces import Spaces
+from leeway.core.torso import Convolution, Torso, channel_axis, sides
+
+# Each layer's reach in cells, stride and channels: Mnih et al. 2013 for frames, Young and Tian 2019 for boards.
+_FRAME_TORSO, _BOARD_TORSO = [(2, 4, 16), (2, 2, 32)], [(3, 1, 16)]
+_LEAST_FRAME_SIDE = 32
 
 
 def learning_rate(settings: Settings) -> optax.ScalarOrSchedule:
@@ -28,15 +35,32 @@ def outputs_of(network: Network, inputs: jax.Array) -> jax.Array:
     return network(inputs.reshape(-1, inputs.shape[-1]), matmul).reshape(*inputs.shape[:-1], -1)
 
 
-def init_network(rng: np.random.Generator, widths: Sequence[int], last_scale: float) -> Network:
+def init_observer(rng: np.random.Generator, spaces: Spaces, layers: str, outputs: int, last_scale: float) -> Network:
+    """A network of observations alone. Images go through a torso first."""
+    torso = _init_torso(rng, spaces.image) if spaces.image else None
+    features = spaces.width if torso is None else torso(np.zeros(spaces.width), operator.matmul).size
+    return init_network(rng, [features, *widths(layers), outputs], last_scale)._replace(torso=torso)
+
+
+def _init_torso(rng: np.random.Generator, image: tuple[int, ...]) -> Torso:
+    channels, layers = image[channel_axis(image)], []
+    for reach, stride, outputs in _FRAME_TORSO if min(sides(image)) >= _LEAST_FRAME_SIDE else _BOARD_TORSO:
+        shape = reach, reach, stride, stride, channels, outputs
+        weight = rng.uniform(-1, 1, shape) / (reach * stride * channels**0.5)
+        layers.append(Convolution(weight.astype(np.float32), np.zeros(outputs, np.float32)))
+        channels = outputs
+    return Torso(np.zeros((0, *image), np.float32), tuple(layers))
+
+
+def init_network(rng: np.random.Generator, sizes: Sequence[int], last_scale: float) -> Network:
     """Drawn with NumPy, which saves compiling a sampler for each shape."""
-    shapes = list(pairwise(widths))
+    shapes = list(pairwise(sizes))
     scales = [1.0] * (len(shapes) - 1) + [last_scale]
     layers = tuple(
         Layer(np.float32(rng.uniform(-1, 1, shape) * scale / shape[0] ** 0.5), np.zeros(shape[1], np.float32))
         for shape, scale in zip(shapes, scales, strict=True)
     )
-    return Network(layers, Layer(np.ones(widths[1], np.float32), np.zeros(widths[1], np.float32)))
+    return Network(layers, Layer(np.ones(sizes[1], np.float32), np.zeros(sizes[1], np.float32)))
 
 
 @jax.custom_vjp

@@ -58,7 +58,7 @@ class OffPolicy:
             steps = steps._replace(outcome=outcome._replace(cost=grader.grade(outcome.cost, outcome.margin)))
         discount = self.learner.settings.discount
         stored, _ = jax.lax.scan(lambda stored, step: (replay.add(stored, step, discount), None), state.replay, steps)
-        moments = state.moments.add(jax.lax.collapse(steps.observation, 0, 2))
+        moments = state.moments.add(steps.observation)
         return state._replace(moments=moments, grader=grader, replay=stored)
 
     def learn(self, state: State, steps: Transition, feedback: Feedback, draws: jax.Array, updates: jax.Array) -> State:

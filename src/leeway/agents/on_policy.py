@@ -43,13 +43,14 @@ class OnPolicy:
     learner: Learner
     rule: Rule
     prices_costs: bool = True  # If not, the learner gets each cost as a signal of its own.
+    sees_images: bool = False  # Then all pixels are scaled alike, as a convolution needs.
 
     def signals(self, costs: int) -> int:
         return 1 if self.prices_costs else 1 + costs
 
     def init(self, weights: Any, example: Rollout) -> State:
-        costs, moments = example.outcome.cost.shape[-1], Moments.empty(example.observation.shape[-1])
-        moments = moments.add(example.observation[0])
+        costs, width = example.outcome.cost.shape[-1], example.observation.shape[-1]
+        moments = Moments.empty(1 if self.sees_images else width).add(example.observation[0])
         shaped = _experience(example, moments.scaler, None, jnp.zeros((*example.draw.shape[:2], self.signals(costs))))
         learner = self.learner.init(weights, shaped)
         actors = (Actor(moments.scaler, *self.learner.acting(learner)),) * (1 + self.settings.lag)
@@ -65,7 +66,7 @@ class OnPolicy:
         # Values then come to between about 0.1 and 10, in any units and for any density of reward.
         scales = jnp.sqrt(jnp.where(mean_squares > 0, mean_squares, 1) / (1 - self.settings.discount))
 
-        moments = state.moments.add(rollout.observation.reshape(-1, rollout.observation.shape[-1]))
+        moments = state.moments.add(rollout.observation)
         # The statistics that acted, except at first, when they were of one observation from each copy.
         scaler = optax.tree.where(state.updates == 0, moments, state.moments).scaler
         experience = _experience(rollout, scaler, state.actors[0].log_spread, signals / scales)

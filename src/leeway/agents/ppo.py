@@ -16,9 +16,9 @@ from leeway.agents.experience import (
     mean_over,
     standardised,
 )
-from leeway.agents.networks import adam, init_network, outputs_of
+from leeway.agents.networks import adam, init_observer, outputs_of
 from leeway.core.network import Network
-from leeway.core.settings import Settings, widths
+from leeway.core.settings import Settings
 from leeway.core.spaces import Spaces
 from leeway.maths.distributions import distribution
 
@@ -54,8 +54,8 @@ class ActorCritic:
         return adam(self.settings, _MAX_GRADIENT_NORM)
 
     def draw_weights(self, rng: np.random.Generator, spaces: Spaces, signals: int) -> Weights:
-        actor = init_network(rng, [spaces.width, *widths(self.settings.actor_layers), spaces.action_width], 0.02)
-        critic = init_network(rng, [spaces.width, *widths(self.settings.critic_layers), signals], 0.1)
+        actor = init_observer(rng, spaces, self.settings.actor_layers, spaces.action_width, last_scale=0.02)
+        critic = init_observer(rng, spaces, self.settings.critic_layers, signals, last_scale=0.1)
         return Weights(actor, first_log_spread(spaces), critic)
 
     def acting(self, state: State) -> tuple[Network, jax.Array | None]:

@@ -1,7 +1,10 @@
 """The named algorithms. `training.presets` builds them."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from leeway.core.spaces import Spaces
 
 
 class Algorithm(NamedTuple):
@@ -26,7 +29,9 @@ _IMPALA = _A2C | {"unroll": 20, "lag": 3}
 _SELF_TUNING = _IMPALA | {"meta_rate": 1e-3}
 
 ALGORITHMS = {
-    "auto": Algorithm("the default, which needs no tuning; on discrete actions it is pid-ppo", "d4pg", "relative"),
+    "auto": Algorithm(
+        "the default, which needs no tuning; on discrete actions or images it is pid-ppo", "d4pg", "relative"
+    ),
     "d4pg": Algorithm("distributional actor-critic that ignores limits", "d4pg", "none"),
     "rs-d4pg": Algorithm("D4PG on reward - penalty * cost, with a fixed --penalty", "d4pg", "fixed"),
     "rc-d4pg": Algorithm("D4PG with a Lagrange multiplier for each limit", "d4pg", "gradient"),
@@ -43,8 +48,8 @@ ALGORITHMS = {
     "stac": Algorithm("IMPALA that tunes six hyperparameters", "stac", "chosen", _SELF_TUNING),
     "stacx": Algorithm("STAC with two auxiliary heads", "stacx", "chosen", _SELF_TUNING),
 }
-DISCRETE_AUTO = "pid-ppo"
+ROLLOUT_AUTO = "pid-ppo"
 
 
-def uses_replay(algo: str, discrete: bool) -> bool:
-    return ALGORITHMS[algo].learner == "d4pg" and not (algo == "auto" and discrete)
+def uses_replay(algo: str, spaces: "Spaces") -> bool:
+    return ALGORITHMS[algo].learner == "d4pg" and not (algo == "auto" and (spaces.discrete or spaces.image))

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from leeway.core.torso import Torso
+
 NORM_EPSILON = 1e-5
 INPUT_CLIP = 10.0
 
@@ -20,10 +22,11 @@ class Network(NamedTuple):
 
     layers: tuple[Layer, ...]
     norm: Layer
+    torso: Torso | None = None  # It comes first, if the inputs are images.
 
     def __call__(self, inputs: Any, matmul: Callable[[Any, Any], Any] = operator.matmul) -> Any:
         first, *middle, last = self.layers
-        hidden = matmul(inputs, first.weight) + first.bias
+        hidden = matmul(inputs if self.torso is None else self.torso(inputs, matmul), first.weight) + first.bias
         xp = hidden.__array_namespace__()
         hidden = hidden - hidden.mean(-1, keepdims=True)
         hidden = hidden * ((hidden * hidden).mean(-1, keepdims=True) + NORM_EPSILON) ** -0.5

@@ -54,7 +54,9 @@ class Policy:
             return type(part)(*(np.asarray(array, float) for array in part))
 
         scaler, network, log_spread = self.actor
-        return Actor(precise(scaler), Network(tuple(map(precise, network.layers)), precise(network.norm)), log_spread)
+        layers, norm, torso = network
+        torso = torso and torso._replace(layers=tuple(map(precise, torso.layers)))
+        return Actor(precise(scaler), Network(tuple(map(precise, layers)), precise(norm), torso), log_spread)
 
     def __call__(self, observation: Any) -> np.ndarray:
         """Act on one observation, or on a batch of them if the space is a Box."""

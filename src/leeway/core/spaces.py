@@ -8,8 +8,10 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
 
 from leeway.core.errors import InputError
+from leeway.core.torso import sides
 
-MAX_WIDTH = 10_000
+MAX_WIDTH, MAX_IMAGE_WIDTH = 10_000, 100_000
+_LEAST_IMAGE_SIDE = 8
 # Anything larger stands in for infinity, as float32's maximum often does.
 _LARGEST_ACTION = 1e30
 
@@ -33,12 +35,19 @@ class Spaces:
                 "gymnasium.spaces.Box(low=..., high=...)."
             )
         self.width, self.action_width = gymnasium.spaces.flatdim(observations), gymnasium.spaces.flatdim(actions)
-        for kind, width in [("observation", self.width), ("action", self.action_width)]:
-            if width > MAX_WIDTH:
+        widest = MAX_IMAGE_WIDTH if self.image else MAX_WIDTH
+        for kind, width, most in [("observation", self.width, widest), ("action", self.action_width, MAX_WIDTH)]:
+            if width > most:
                 raise InputError(
-                    f"The {kind} has {width:,} numbers, and the most is {MAX_WIDTH:,}. "
-                    "Wrap the environment to give fewer."
+                    f"The {kind} has {width:,} numbers, and the most is {most:,}. Wrap the environment to give fewer."
                 )
+
+    @property
+    def image(self) -> tuple[int, ...] | None:
+        """The observation's shape, if it is a picture or a stack of them."""
+        shape = self.layout.get("shape", ())
+        pictorial = len(shape) == 3 and self.layout["dtype"] in ("uint8", "bool")
+        return tuple(shape) if pictorial and min(sides(shape)) >= _LEAST_IMAGE_SIDE else None
 
     @property
     def float_type(self) -> np.dtype:

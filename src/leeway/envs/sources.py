@@ -17,6 +17,7 @@ import gymnasium
 
 from leeway.core.errors import InputError, unknown
 from leeway.core.problem import Problem, Source
+from leeway.envs import games
 from leeway.envs.built_in import TASKS
 
 _loading: ContextVar[Path | None] = ContextVar("loading", default=None)
@@ -106,9 +107,13 @@ def find(source: Source) -> Callable[..., Any]:
     return found
 
 
-def _make_registered(task: str, /, **arguments: Any) -> gymnasium.Env:
+def _make_registered(task: str, /, **arguments: Any) -> gymnasium.Env | gymnasium.vector.VectorEnv:
     _search_too(Path.cwd())
+    if task.startswith("MinAtar/"):
+        games.register_minatar()
     try:
+        if task.startswith("ALE/"):
+            return games.make_atari(task, arguments)
         # Gymnasium's checker and time limit would refuse a six-value step. `Plant` does the work of both.
         env = gymnasium.make(task, **{**arguments, "disable_env_checker": True, "max_episode_steps": -1})
     except (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv):

@@ -18,6 +18,8 @@ class Moments(NamedTuple):
         return cls(jnp.zeros(()), jnp.zeros(width), jnp.zeros(width))
 
     def add(self, rows: jax.Array) -> "Moments":
+        """Moments of width 1 pool all columns."""
+        rows = rows.reshape(-1, len(self.mean))
         seen = self.seen + len(rows)
         share = len(rows) / seen
         shift = rows.mean(0) - self.mean

@@ -49,7 +49,7 @@ def check(task: TaskLike, **keywords: Any) -> dict[str, Any]:
     step_seconds = trials["random"].step_seconds / max(plant.workers, 1)
     learning_seconds, replays = (
         _learning_seconds(spaces, problem, settings),
-        uses_replay(settings.algo, spaces.discrete),
+        uses_replay(settings.algo, spaces),
     )
     lengths = np.concatenate([trial.episodes.lengths for trial in trials.values()])
     judging = (settings.episodes or episodes_needed(problem.limits)) * (lengths.mean() if len(lengths) else 0)

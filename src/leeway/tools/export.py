@@ -10,6 +10,7 @@ import numpy as np
 from leeway.core.errors import InputError, RunError, require_extra
 from leeway.core.network import INPUT_CLIP, NORM_EPSILON, Layer
 from leeway.core.policy import Policy
+from leeway.core.torso import Torso
 from leeway.storage.files import make_folder, replacing
 from leeway.storage.run_folder import Run, load
 
@@ -48,6 +49,16 @@ class _Graph:
     def dense(self, inputs: str, layer: Layer) -> str:
         return self("Add", self("MatMul", inputs, layer.weight), layer.bias)
 
+    def convolve(self, inputs: str, torso: Torso, width: int) -> str:
+        """By gathering each patch, because onnxruntime's own convolution takes only float32."""
+        places = torso.images(np.arange(width, dtype=np.int32))
+        for layer in torso.layers:
+            patches = layer.patches(places)[0]
+            features = self.dense(self("Gather", inputs, patches, axis=1), Layer(layer.matrix, layer.bias))
+            inputs, shape = self("Flatten", self("Max", features, 0.0)), (1, *patches.shape[:2], len(layer.bias))
+            places = np.arange(np.prod(shape), dtype=np.int32).reshape(shape)
+        return inputs
+
     def _constant(self, value: Any) -> str:
         from onnx import numpy_helper
 
@@ -62,7 +73,8 @@ def _model(policy: Policy) -> bytes:
     node, spaces, (scaler, network, log_spread) = _Graph(), policy.spaces, policy.precise_actor
     first, *middle, last = network.layers
     value = node("Div", node("Sub", node("Cast", "observation", to=TensorProto.DOUBLE), scaler.mean), scaler.deviation)
-    value = node.dense(node("Clip", value, -INPUT_CLIP, INPUT_CLIP), first)
+    value = node("Clip", value, -INPUT_CLIP, INPUT_CLIP)
+    value = node.dense(node.convolve(value, network.torso, spaces.width) if network.torso else value, first)
     value = node("Sub", value, node("ReduceMean", value, axes=[1]))
     variance = node("ReduceMean", node("Mul", value, value), axes=[1])
     value = node("Div", value, node("Sqrt", node("Add", variance, NORM_EPSILON)))

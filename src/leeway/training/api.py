@@ -145,7 +145,7 @@ def start_loop(envs: Envs, limits: Sequence[Limit], settings: Settings) -> "Loop
     from leeway.training.replay_loop import ReplayLoop
     from leeway.training.rollout_loop import RolloutLoop
 
-    return (ReplayLoop if uses_replay(settings.algo, envs.spaces.discrete) else RolloutLoop)(envs, limits, settings)
+    return (ReplayLoop if uses_replay(settings.algo, envs.spaces) else RolloutLoop)(envs, limits, settings)
 
 
 def carry_on(task: Task, settings: Settings, folder: RunFolder, callback: Callback | None = None) -> None:

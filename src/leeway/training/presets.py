@@ -11,7 +11,7 @@ from leeway.agents.off_policy import OffPolicy
 from leeway.agents.on_policy import OnPolicy
 from leeway.agents.ppo import PPO
 from leeway.agents.self_tuning import MetaImpala, Stac
-from leeway.core.algorithms import ALGORITHMS, DISCRETE_AUTO
+from leeway.core.algorithms import ALGORITHMS, ROLLOUT_AUTO
 from leeway.core.settings import Settings
 from leeway.maths import multipliers
 
@@ -26,8 +26,8 @@ def off_policy(settings: Settings) -> OffPolicy:
     return OffPolicy(learner, Lagrangian(learner, rule, meta_optimiser), grades_costs=auto and not settings.flags_only)
 
 
-def on_policy(settings: Settings, rollout_steps: int) -> OnPolicy:
-    algorithm = ALGORITHMS[DISCRETE_AUTO if settings.algo == "auto" else settings.algo]
+def on_policy(settings: Settings, rollout_steps: int, sees_images: bool = False) -> OnPolicy:
+    algorithm = ALGORITHMS[ROLLOUT_AUTO if settings.algo == "auto" else settings.algo]
     learners: dict[str, Learner] = {
         "a2c": PPO(settings, standardises=False),
         "ppo": PPO(settings),
@@ -38,7 +38,7 @@ def on_policy(settings: Settings, rollout_steps: int) -> OnPolicy:
         "stacx": Stac(settings, heads=3),
     }
     rule = _rule(settings, algorithm.rule, pace=rollout_steps / settings.steps_per_update)
-    return OnPolicy(settings, learners[algorithm.learner], rule, prices_costs=algorithm.learner != "cpo")
+    return OnPolicy(settings, learners[algorithm.learner], rule, algorithm.learner != "cpo", sees_images)
 
 
 def _rule(settings: Settings, name: str, pace: float) -> multipliers.Rule:

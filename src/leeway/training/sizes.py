@@ -11,7 +11,7 @@ MAX_REPLAY_BYTES, MAX_ROLLOUT_BYTES = 8 * 10**9, 10**9
 def experience_bytes(settings: Settings, spaces: Spaces, costs: int) -> int:
     """The size of the replay or of a rollout. Refuses what the algorithm cannot keep."""
     width = spaces.transition_width(costs)
-    if not uses_replay(settings.algo, spaces.discrete):
+    if not uses_replay(settings.algo, spaces):
         size = 4 * width * settings.unroll * settings.envs
         if size > MAX_ROLLOUT_BYTES:
             raise InputError(
