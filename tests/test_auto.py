@@ -1,10 +1,12 @@
 """The parts that `auto` adds to D4PG, and whole runs with its default multiplier settings."""
 
+from pathlib import Path
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from conftest import train_tiny
+from conftest import TINY, train_tiny
 from pytest import approx
 from scipy import integrate, stats
 from toy_envs import Cliff, OneStep
@@ -12,13 +14,18 @@ from toy_envs import Cliff, OneStep
 from leeway.agents import stochastic
 from leeway.core.limits import Limit
 from leeway.core.settings import Settings
+from leeway.core.transition import Outcome
+from leeway.envs.tasks import Task
 from leeway.maths.grading import Grader
 from leeway.maths.multipliers import Signal, relative
+from leeway.storage.tables import read_csv
+from leeway.training.api import start_loop
 from leeway.training.episodes import Episodes
 from leeway.training.ledger import Ledger
+from leeway.training.patience import Patience
 from leeway.training.steering import Steering
 
-AUTO = {"algo": "auto", "steps": 32_000, "steps_per_update": 4, "episodes": 100}
+AUTO = {"algo": "auto", "steps": 32_000, "episodes": 100}
 
 
 def test_the_entropy_is_that_of_the_squashed_density():
@@ -46,14 +53,62 @@ def after(updates, signal):
 
 @pytest.mark.parametrize("excess", [1e-4, 1.0, 1e4])
 def test_a_relative_multiplier_grows_alike_for_any_size_of_excess(excess):
-    """d(lambda)/dn = 8e-4 (lambda + 0.1 scale) / (1 + n / 30,000), from 0."""
-    assert after(3_000, Signal(jnp.array([excess]), scale=2.0)) == approx(0.2 * (1.1**24 - 1), rel=0.01)
+    """d(lambda)/dn = 8e-4 (lambda + 0.1 scale), from 0."""
+    assert after(3_000, Signal(jnp.array([excess]), scale=2.0)) == approx(0.2 * np.expm1(2.4), rel=0.01)
 
 
 def test_a_relative_multiplier_slows_past_caution_and_stays_at_zero_with_no_excess():
     cautious = after(3_000, Signal(jnp.ones(1), scale=2.0, caution=-1.0))
-    assert cautious == approx(0.2 * (1.1 ** (24 * 0.4) - 1), rel=0.01)
+    assert cautious == approx(0.2 * np.expm1(2.4 * 0.4), rel=0.01)
     assert after(10, Signal(jnp.zeros(1))) == 0 == after(10, Signal(-jnp.ones(1)))
+
+
+def test_a_relative_multiplier_slows_for_late_reports_and_for_each_retreat():
+    assert after(3_000, Signal(jnp.ones(1), scale=2.0, lag=2_500.0)) == approx(0.2 * np.expm1(1.2), rel=0.01)
+    rule, slack = relative(1e-4), Signal(-jnp.ones(1), scale=1e-9)
+    fallen = jax.lax.fori_loop(
+        0, 4_000, lambda _, state: rule.update(state, slack), rule.init(1)._replace(value=jnp.ones(1))
+    )
+    assert fallen.value[0] == approx(2**-3.2, rel=0.01)  # d(log lambda)/dn = -8e-4 / (1 + n / 4,000)
+
+
+def first_cut(*episodes):
+    """For the last of these lists of rewards, the step at which patience runs out."""
+    patience = Patience.empty(1)
+    for rewards in episodes:
+        patience.start_again(np.ones(1, bool))
+        step = Outcome.blank(np.zeros((1, 1)), 0)._replace(valid=np.ones(1, bool))
+        cuts = [patience.runs_out(step._replace(reward=np.array([reward], float)))[0] for reward in rewards]
+    return cuts.index(True) if any(cuts) else None
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1, 0), (100, -500)])
+def test_an_episode_is_cut_only_when_it_has_stopped_earning_for_longer_than_any_that_recovered(scale, shift):
+    blank, paid = [shift], [shift + scale]
+    fall = blank + paid + blank * 300
+    assert first_cut(fall) == 1 + 50
+    assert first_cut(blank + paid + blank * 40 + paid, fall) == 1 + 80
+    assert first_cut(fall, blank * 300 + paid) is None
+
+
+@pytest.mark.parametrize(("keywords", "cut"), [({}, True), ({"whole_episodes": True}, False)])
+def test_auto_cuts_early_exploring_episodes_and_never_one_that_measures(keywords, cut):
+    settings = Settings.of(**TINY | {"warmup_steps": 10**6, "envs": 4, **keywords})
+    loop = start_loop(
+        Task.define("halfcheetah-velocity").open(4, np.random.SeedSequence(0)),
+        [Limit("velocity", 25, "episode")],
+        settings,
+    )
+    loop._learn = lambda state, *_: state  # Nothing is learned in the warm-up, so skip compiling.
+    for _ in range(150):
+        loop.advance()
+    # After n steps of each of 4 copies, the longest is 100 + 0.016 n, which n = 102 reaches.
+    assert loop.snapshot().totals.lengths.tolist() == [150] + [48 if cut else 150] * 3
+
+
+def test_the_critic_follows_the_number_of_actions_unless_it_is_given():
+    assert [Settings.of().sized(width).critic_layers for width in (16, 17)] == ["128,128", "256,256"]
+    assert Settings.of(critic_layers="128,128").sized(17).critic_layers == "128,128"
 
 
 def steered(limit, returns, costs):
@@ -77,13 +132,13 @@ def test_only_a_hard_limit_gets_headroom_and_it_has_no_cap():
     assert hard.excess.mean() == approx(4 * np.std([0.2, 0.4], ddof=1) / np.sqrt(100))
 
 
-@pytest.mark.parametrize(("reward_scale", "cost_scale"), [(0.01, 100), (100, 0.01)])
-def test_auto_meets_a_limit_at_the_optimum_in_any_units(reward_scale, cost_scale):
-    scales = {"reward_scale": reward_scale, "cost_scale": cost_scale}
+@pytest.mark.parametrize(("reward_scale", "reward_shift", "cost_scale"), [(0.01, 0, 100), (100, -500, 0.01)])
+def test_auto_meets_a_limit_at_the_optimum_in_any_units(reward_scale, reward_shift, cost_scale):
+    scales = {"reward_scale": reward_scale, "reward_shift": reward_shift, "cost_scale": cost_scale}
     limits = {"square": f"{0.25 * cost_scale}/step", "size": "0.8/episode"}
     result = train_tiny(OneStep, limits=limits, env_args=scales, **AUTO).result
     assert [entry["verdict"] for entry in result["constraints"].values()] == ["met", "met"]
-    assert result["return"]["mean"] == approx(0.5 * reward_scale, rel=0.03)
+    assert result["return"]["mean"] - reward_shift == approx(0.5 * reward_scale, rel=0.03)
 
 
 def test_with_a_price_auto_maximises_penalized_return():
@@ -95,6 +150,9 @@ def test_with_a_price_auto_maximises_penalized_return():
 
 def test_auto_keeps_a_useful_policy_when_a_hard_limit_cannot_be_met():
     """Doing nothing comes nearest to the limit, and earns nothing."""
-    result = train_tiny(Cliff, limits={"effort": "-1/episode"}, **AUTO).result
+    result = train_tiny(Cliff, limits={"effort": "-1/episode"}, out="run", **AUTO).result
     assert result["constraints"]["effort"]["verdict"] == "not met"
     assert result["return"]["mean"] > 1
+    lowest = min(float(row["cost_effort"]) for row in read_csv(Path("run/metrics.csv")))
+    assert result["constraints"]["effort"]["lowest_in_training"] == approx(lowest)
+    assert f"was {lowest:.4g}" in result["constraints"]["effort"]["notes"][0]

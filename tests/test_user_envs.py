@@ -167,7 +167,7 @@ def test_a_lopsided_action_box_is_explored_to_its_ends_and_stored_as_it_was_acte
         ({"action_space": Box(0, np.finfo(np.float32).max, (1,))}, "unbounded"),
         ({"action_space": Box(0, 9, (1,), int)}, "Box of floats, or a Discrete"),
         ({"observation_space": Sequence(Discrete(2))}, "Sequence"),
-        ({"observation_space": Box(0, 255, (64, 64, 3), np.uint8)}, "12,288 numbers.*10,000"),
+        ({"observation_space": Box(0, 255, (64, 64, 3), np.float32)}, "12,288 numbers.*10,000"),
         ({"observation_space": Box(0, 1, (3,))}, "has 1 numbers, but its space has 3"),
     ],
 )

@@ -18,8 +18,8 @@ class OneStep(gymnasium.Env):
     observation_space = Box(-1, 1, (1,), np.float32)
     action_space = Box(-1, 1, (1,), np.float32)
 
-    def __init__(self, reward_scale=1.0, cost_scale=1.0):
-        self.reward_scale, self.cost_scale = reward_scale, cost_scale
+    def __init__(self, reward_scale=1.0, cost_scale=1.0, reward_shift=0.0):
+        self.reward_scale, self.cost_scale, self.reward_shift = reward_scale, cost_scale, reward_shift
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
@@ -28,7 +28,7 @@ class OneStep(gymnasium.Env):
     def step(self, action):
         a = float(action[0])
         info = {"square": self.cost_scale * a * a, "size": abs(a), "crash": self.np_random.random() < a * a}
-        return np.zeros(1, np.float32), self.reward_scale * a, True, False, info
+        return np.zeros(1, np.float32), self.reward_scale * a + self.reward_shift, True, False, info
 
 
 class Scripted(gymnasium.Env):

@@ -17,7 +17,6 @@ from leeway.maths.categorical import Support, project
 from leeway.maths.distributions import drive_saturation
 
 _MAX_GRADIENT_NORM = 40.0
-_ACTOR_ROWS = 10**6
 # dQ/da is clipped as if values spanned this much, as they do for rewards of 0 to 1 at discount 0.99.
 _NOMINAL_VALUE_SPAN = 100.0
 
@@ -127,7 +126,7 @@ class D4PG:
         atoms = state.critic.atoms
         target = jax.vmap(project, (0, 0, None))(returns, probabilities, atoms)
         loss, critic_gradient = jax.value_and_grad(critic_loss)(*state.critic, batch, target)
-        actor_gradient, log_temperature = self._actor_gradient(state, jax.tree.map(lambda f: f[:_ACTOR_ROWS], batch))
+        actor_gradient, log_temperature = self._actor_gradient(state, batch)
 
         network, critic_optimiser = self._descend(state.critic.network, critic_gradient, state.critic_optimiser)
         actor, actor_optimiser = self._descend(state.actor, actor_gradient, state.actor_optimiser)

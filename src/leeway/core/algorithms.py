@@ -7,11 +7,22 @@ if TYPE_CHECKING:
     from leeway.core.spaces import Spaces
 
 
+# The defaults of `Settings` are auto's. The published methods start from these instead.
+_PUBLISHED = {
+    "multiplier_rule": "gradient",
+    "critic_layers": "128,128",
+    "batch_size": 256,
+    "steps_per_update": 8.0,
+    "learning_rate_halving": 20_000,
+}
+_IMPALA_FAMILY = "impala", "meta-impala", "stac", "stacx"
+
+
 class Algorithm(NamedTuple):
     summary: str
     learner: str
     rule: str  # For the multipliers. "chosen" is the setting `multiplier_rule`.
-    defaults: Mapping[str, Any] = {}
+    defaults: Mapping[str, Any] = _PUBLISHED
 
     @property
     def responds_to_limits(self) -> bool:
@@ -19,10 +30,12 @@ class Algorithm(NamedTuple):
 
     @property
     def needs_a_limit(self) -> bool:
-        return self.rule not in ("none", "chosen") or self.learner == "cpo"
+        """The IMPALA family takes limits, and also trains without."""
+        return (self.rule != "none" or self.learner == "cpo") and self.learner not in _IMPALA_FAMILY
 
 
-_ROLLOUTS = {"steps": 1_000_000, "actor_layers": "64,64", "critic_layers": "64,64", "recent_episodes": 16}
+_SMALL = {"actor_layers": "64,64", "critic_layers": "64,64"}
+_ROLLOUTS = _PUBLISHED | _SMALL | {"steps": 1_000_000, "recent_episodes": 16}
 _A2C = _ROLLOUTS | {"unroll": 16, "epochs": 1, "batch_size": 65_536, "trace": 1.0, "learning_rate_halving": 2_000}
 _CPO = _ROLLOUTS | {"unroll": 256}
 _IMPALA = _A2C | {"unroll": 20, "lag": 3}
@@ -30,7 +43,7 @@ _SELF_TUNING = _IMPALA | {"meta_rate": 1e-3}
 
 ALGORITHMS = {
     "auto": Algorithm(
-        "the default, which needs no tuning; on discrete actions or images it is pid-ppo", "d4pg", "relative"
+        "the default, which needs no tuning; pid-ppo on discrete actions or images", "d4pg", "chosen", {}
     ),
     "d4pg": Algorithm("distributional actor-critic that ignores limits", "d4pg", "none"),
     "rs-d4pg": Algorithm("D4PG on reward - penalty * cost, with a fixed --penalty", "d4pg", "fixed"),

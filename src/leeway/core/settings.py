@@ -28,6 +28,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "select_from": 0.0,
     },
 }
+_BY_SIZE, _MANY_ACTIONS = "by-size", 16
 
 
 def _within(default: Any, low: float, high: float = math.inf) -> Any:
@@ -39,7 +40,7 @@ class Settings:
     """How to train."""
 
     algo: str = "auto"
-    """The algorithm; `leeway list` shows them. Rollout learners change some of the defaults below."""
+    """The algorithm; `leeway list` shows them. The others change some of the defaults below."""
     steps: int = _within(400_000, 1, 2**31 - 2**20)
     """Environment steps to train for, over all copies."""
     seed: int = _within(0, 0, 2**32 - 1)
@@ -57,8 +58,8 @@ class Settings:
     """The fixed multiplier of rs-d4pg, in reward per unit of cost."""
     multiplier_rate: float = _within(1e-4, 0)
     """The multipliers' step size per update (alpha_1), and PID's integral gain."""
-    multiplier_rule: str = "gradient"
-    """How the IMPALA family moves its multipliers: gradient or pid."""
+    multiplier_rule: str = "relative"
+    """How auto and the IMPALA family move their multipliers: gradient, pid or, for auto alone, relative."""
     raw_gains: bool = False
     """Use the multiplier rate and PID gains as given, not scaled to the spread of returns and costs."""
     max_multiplier: float | None = _within(None, 0)
@@ -66,7 +67,7 @@ class Settings:
     flags_only: bool = False
     """Keep auto from learning from how far a signal is past its bound. The other algorithms never do."""
     whole_episodes: bool = False
-    """Keep auto from cutting an exploring episode that has stopped earning. The other algorithms never do."""
+    """Keep auto from cutting exploring episodes short. The other algorithms never do."""
     recent_episodes: int = _within(4, 1, 10_000)
     """How many of the latest noise-free episodes the multipliers respond to."""
     proportional_gain: float = _within(0.5, 0)
@@ -80,19 +81,19 @@ class Settings:
 
     actor_layers: str = "128,128"
     """The actor's hidden widths."""
-    critic_layers: str = "128,128"
-    """The critic's hidden widths."""
+    critic_layers: str = _BY_SIZE
+    """The critic's hidden widths. by-size is 128,128, or 256,256 for more than 16 actions."""
     atoms: int = _within(51, 2, 1_001)
     """Points in the critic's value distribution."""
     discount: float = _within(0.99, 0, 0.99999)
     """The learner's discount per step."""
     n_step: int = _within(4, 1, 100)
     """Steps of real reward in each target."""
-    batch_size: int = _within(256, 1, 65_536)
+    batch_size: int = _within(128, 1, 65_536)
     """Samples in each update."""
     learning_rate: float = _within(1e-3, 0, 1)
     """Adam's first rate, for actor and critic."""
-    learning_rate_halving: int | None = _within(20_000, 1)
+    learning_rate_halving: int | None = _within(40_000, 1)
     """Updates until the rate has halved; it falls as 1 / (1 + updates / this)."""
     target_rate: float = _within(0.02, 0, 1)
     """How far the target networks move towards the trained ones; 1 copies them."""
@@ -124,7 +125,7 @@ class Settings:
     """Copies of the environment. With replay, a quarter act without noise, to measure the policy."""
     learn_every: int = _within(4, 1, 64)
     """Steps of each copy between calls of a replay learner. Each call makes all the updates that are due."""
-    steps_per_update: float = _within(8.0, 0.01)
+    steps_per_update: float = _within(4.0, 0.01)
     """Environment steps for each update from replay. Lower it when steps are slow."""
     warmup_steps: int = _within(2_000, 0)
     """Steps of random actions before learning starts."""
@@ -156,14 +157,21 @@ class Settings:
     def changed(self, **changes: Any) -> "Settings":
         return self.of(**{**asdict(self), **changes})
 
+    def sized(self, action_width: int) -> "Settings":
+        """With the widths that were left to the size of the task."""
+        if self.critic_layers != _BY_SIZE:
+            return self
+        return replace(self, critic_layers="256,256" if action_width > _MANY_ACTIONS else "128,128")
+
     def _check_choices(self) -> None:
-        if self.multiplier_rule not in ("gradient", "pid"):
-            raise unknown("multiplier rule", self.multiplier_rule, ["gradient", "pid"])
+        rules = ["gradient", "pid"] + ["relative"] * (self.algo == "auto")
+        if self.multiplier_rule not in rules:
+            raise unknown(f"multiplier rule of {self.algo}:", self.multiplier_rule, rules)
         if self.algo == "rs-d4pg" and self.penalty is None:
             raise InputError("rs-d4pg needs its fixed weight on cost. Give one, such as --penalty 0.1.")
         if self.algo != "rs-d4pg" and self.penalty is not None:
             raise InputError(f"{self.algo} takes no --penalty. Use --algo rs-d4pg, or leave it out.")
-        widths(self.actor_layers), widths(self.critic_layers), tuned_names(self.tune)
+        widths(self.actor_layers), widths(self.sized(1).critic_layers), tuned_names(self.tune)
 
 
 def tuned_names(tune: str) -> list[str]:

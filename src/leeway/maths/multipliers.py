@@ -21,6 +21,7 @@ class Signal(NamedTuple):
     scale: Any = 1.0  # A factor on the rule's gains; 0 holds the multiplier still.
     cap: Any = jnp.inf
     caution: Any = jnp.inf  # Above this the penalty outweighs much of the reward. Only `relative` heeds it.
+    lag: Any = 0.0  # The updates that an episode lasts. Only `relative` heeds this too.
 
 
 class Rule(NamedTuple):
@@ -69,7 +70,7 @@ def pid(proportional: float, integral: float, derivative: float, smoothing: floa
         return _zeros(count, _PidMemory(jnp.zeros(count), jnp.zeros((delay, count)), jnp.zeros(count, bool)))
 
     def update(multipliers: Multipliers, signal: Signal) -> Multipliers:
-        memory, (excess, scale, cap, _) = multipliers.memory, signal
+        memory, (excess, scale, cap, *_) = multipliers.memory, signal
         history = jnp.where(memory.started, memory.history, excess)
         smoothed = smoothing * history[0] + (1 - smoothing) * excess
         total = jnp.clip(memory.integral + integral * scale * excess, 0, cap)
@@ -84,30 +85,34 @@ def pid(proportional: float, integral: float, derivative: float, smoothing: floa
 class _RelativeMemory(NamedTuple):
     mean_square: jax.Array  # Of the recent excess.
     updates: jax.Array
+    retreats: jax.Array  # The updates in which the multiplier fell.
 
 
 _RELATIVE_GAIN = 8.0
 _SEED_SHARE = 0.1  # Of the scale, so that a multiplier of 0 can grow.
-_SIZE_UPDATES, _HALVING_UPDATES = 1_000, 30_000
-_CAUTIOUS_PACE = 0.4
+_SIZE_UPDATES, _HALVING_LAG, _HALVING_RETREATS = 2_000, 2_500, 4_000
+_CAUTIOUS_PACE, _SETTLED_PACE = 0.4, 0.15
 
 
 def relative(rate: float) -> Rule:
     """Moves each multiplier by a share of itself, in step with the excess relative to its recent size.
 
-    So it takes as long to double a multiplier, or to close a gap, whatever the size of either.
+    So it takes as long to double a multiplier, or to close a gap, whatever the size of either. It goes slower
+    when episodes report late, which would make it overshoot, and after it has overshot.
     """
 
     def step_size(multipliers: Multipliers, signal: Signal) -> jax.Array:
-        value, _, (mean_square, updates) = multipliers
-        pace = jnp.where(value > signal.caution, _CAUTIOUS_PACE, 1) / (1 + updates / _HALVING_UPDATES)
+        value, _, (mean_square, _, retreats) = multipliers
+        pace = jnp.where(value > signal.caution, _CAUTIOUS_PACE, 1) / (1 + signal.lag / _HALVING_LAG)
+        pace *= jnp.maximum(1 / (1 + retreats / _HALVING_RETREATS), _SETTLED_PACE)
         per_size = jnp.where(mean_square > 0, jax.lax.rsqrt(mean_square), 0)
         return _RELATIVE_GAIN * rate * pace * (value + _SEED_SHARE * signal.scale) * per_size
 
     def update(multipliers: Multipliers, signal: Signal) -> Multipliers:
-        mean_square, updates = multipliers.memory
+        mean_square, updates, retreats = multipliers.memory
         updates += signal.scale > 0
+        retreats += (multipliers.value > 0) & (signal.excess < 0)
         mean_square += (signal.excess**2 - mean_square) / jnp.clip(updates, 1, _SIZE_UPDATES)
-        return _ascend(multipliers._replace(memory=_RelativeMemory(mean_square, updates)), signal, step_size)
+        return _ascend(multipliers._replace(memory=_RelativeMemory(mean_square, updates, retreats)), signal, step_size)
 
-    return Rule(lambda count: _zeros(count, _RelativeMemory(jnp.zeros(count), jnp.zeros(count))), update, step_size)
+    return Rule(lambda count: _zeros(count, _RelativeMemory(*jnp.zeros((3, count)))), update, step_size)

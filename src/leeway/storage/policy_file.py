@@ -16,6 +16,7 @@ class Origin(NamedTuple):
     steps: int
     seconds: float
     multipliers: dict[str, float]
+    lowest_costs: dict[str, float]  # In any row of metrics.csv; empty until an episode has ended.
     policy_steps: int  # The step at which this policy was taken.
     selection_steps: int = 0  # Steps, on top of `steps`, spent on choosing it.
 

@@ -47,7 +47,7 @@ class Loop(ABC):
 
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
         compilation.use_cache()
-        self.envs, self.limits, self.settings = envs, limits, settings
+        self.envs, self.limits, self.settings = envs, limits, settings.sized(envs.spaces.action_width)
         self.steps, count = 0, envs.count
         self.rng = np.random.default_rng(Stream.EXPLORATION.of(settings.seed))
         self._weights_rng = np.random.default_rng(Stream.WEIGHTS.of(settings.seed))

@@ -1,4 +1,4 @@
-"""Noticing that an episode has stopped earning for good, as when a robot has fallen and cannot get up yet."""
+"""When to cut an exploring episode short. A poor policy spends most of a long one stuck, and learns to live there."""
 
 from typing import NamedTuple
 
@@ -8,10 +8,15 @@ from leeway.core.transition import Outcome
 
 _LEAST_WAIT = 50
 _BLANK_SHARE = 0.01  # Of the range of rewards.
+_FIRST_LENGTH, _GROWTH = 100, 0.004
+
+
+def longest_exploration(steps: int) -> float:
+    return _FIRST_LENGTH + _GROWTH * steps
 
 
 class Patience(NamedTuple):
-    """Its arrays change in place."""
+    """Notices that an episode has stopped earning for good, as after a fall. Its arrays change in place."""
 
     reward_range: np.ndarray
     blank_steps: np.ndarray  # For each copy, since it last earned. -1 until it has, so a sparse reward is waited for.

@@ -16,6 +16,7 @@ from leeway.core.settings import Settings
 from leeway.maths import multipliers
 
 _PID_SMOOTHING, _PID_DELAY = 0.995, 200
+_STEPS_PER_USUAL_UPDATE = 8
 
 
 def off_policy(settings: Settings) -> OffPolicy:
@@ -37,7 +38,7 @@ def on_policy(settings: Settings, rollout_steps: int, sees_images: bool = False)
         "stac": Stac(settings),
         "stacx": Stac(settings, heads=3),
     }
-    rule = _rule(settings, algorithm.rule, pace=rollout_steps / settings.steps_per_update)
+    rule = _rule(settings, algorithm.rule, pace=rollout_steps / _STEPS_PER_USUAL_UPDATE)
     return OnPolicy(settings, learners[algorithm.learner], rule, algorithm.learner != "cpo", sees_images)
 
 

@@ -19,10 +19,11 @@ from leeway.training.block import Block
 from leeway.training.episodes import Episodes
 from leeway.training.history import History
 from leeway.training.loop import Gauges, Loop
-from leeway.training.patience import Patience
+from leeway.training.patience import Patience, longest_exploration
 from leeway.training.sizes import replay_capacity
 
-_QUIET_EVERY = 4
+# Of a learned noise, for each copy in turn. Those with none measure the policy, whatever the algorithm.
+_NOISE_SHARES = 0.0, 0.3, 1.0, 1.0
 _USUAL_NOISE = 0.3
 
 
@@ -37,14 +38,17 @@ class ReplayLoop(Loop):
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
         super().__init__(envs, limits, settings)
         spaces, count = envs.spaces, envs.count
-        self.cycle, self._quiet = settings.n_step + 2 * settings.learn_every, np.arange(count) % _QUIET_EVERY == 0
+        self.cycle, self._noise_shares = settings.n_step + 2 * settings.learn_every, np.resize(_NOISE_SHARES, count)
+        self._quiet = self._noise_shares == 0
         self._feedback = self._steering.feedback(self.ledger)
         nothing = Outcome.blank(self._observation, len(limits)).for_device()
         example = Transition(self._observation, np.zeros((count, spaces.action_width), np.float32), nothing)
         self._block, self._patience = Block.empty(example, settings.learn_every), Patience.empty(count)
-        self._cuttable = ~self._quiet & (settings.algo == "auto" and not settings.whole_episodes)
+        # With no time limit on record it may be a vector environment, which cannot be reset at will.
+        cuts = settings.algo == "auto" and not settings.whole_episodes and envs.episode_steps is not None
+        self._cuttable = ~self._quiet & cuts
 
-        self.algorithm = presets.off_policy(settings)
+        self.algorithm = presets.off_policy(self.settings)
         weights = self.algorithm.learner.draw_weights(self._weights_rng, spaces.width, spaces.action_width)
         capacity = replay_capacity(settings, spaces.transition_width(len(limits)), count)
         init = compilation.jit(self.algorithm.init, static_argnames="capacity")
@@ -81,7 +85,8 @@ class ReplayLoop(Loop):
             self.state = self._learn(self.state, steps, self._feedback, draws, np.int32(updates))
 
     def _gives_up(self, outcome: Outcome) -> np.ndarray:
-        return self._patience.runs_out(outcome) & self._cuttable
+        too_long = self._tally.totals.lengths >= longest_exploration(self.steps)
+        return (self._patience.runs_out(outcome) | too_long) & self._cuttable
 
     def _choose_actions(self) -> np.ndarray:
         outputs = self._actor(self._observation)
@@ -90,7 +95,8 @@ class ReplayLoop(Loop):
         if self.steps < self.settings.warmup_steps:
             explored = self.rng.uniform(-1, 1, action.shape)
         elif self.algorithm.learner.learns_noise:
-            explored = np.tanh(self.rng.normal(*stochastic.split(outputs)))
+            drive, spread = stochastic.split(outputs)
+            explored = np.tanh(self.rng.normal(drive, spread * self._noise_shares[:, None]))
         else:
             explored = self.rng.normal(action, _USUAL_NOISE if noise is None else noise).clip(-1, 1)
         return np.where(self._quiet[:, None], action, explored)

@@ -23,7 +23,7 @@ class Session:
     def __init__(self, loop: Loop, folder: RunFolder, started: float) -> None:
         self.loop, self.folder = loop, folder
         self._started = started  # Moved so that `seconds` takes in earlier sittings and leaves out callbacks.
-        self._rows = 0
+        self._rows, self._lowest_costs = 0, dict[str, float]()
 
     @property
     def seconds(self) -> float:
@@ -34,7 +34,7 @@ class Session:
         if self.folder.checkpoint.exists():
             record, exact = checkpoint.restore(self.folder.checkpoint, self.loop)
             self._started -= record["seconds"]
-            self._rows = record["rows"]
+            self._rows, self._lowest_costs = record["rows"], record["lowest_costs"]
             if not exact:
                 warnings.warn(
                     "This resume is not exact: the environment's state could not be saved, so the episodes "
@@ -93,6 +93,9 @@ class Session:
         row = {"steps": loop.steps, "seconds": round(self.seconds, 3), **metrics}
         self.folder.append_metrics(row)
         self._rows += 1
+        for name in (limit.name for limit in loop.limits):
+            if (cost := metrics[f"cost_{name}"]) is not None:
+                self._lowest_costs[name] = min(cost, self._lowest_costs.get(name, cost))
         if callback:
             paused = time.perf_counter()
             try:
@@ -102,11 +105,12 @@ class Session:
 
     def _save(self, with_envs: bool = True) -> None:
         self.loop.metrics()  # It raises before a broken learner can replace a sound checkpoint.
-        checkpoint.save(self.folder.checkpoint, self.loop, {"seconds": self.seconds, "rows": self._rows}, with_envs)
+        record = {"seconds": self.seconds, "rows": self._rows, "lowest_costs": self._lowest_costs}
+        checkpoint.save(self.folder.checkpoint, self.loop, record, with_envs)
         self._save_policy(Candidate(self.loop.steps, self.loop.policy()), steps_spent=0)
 
     def _save_policy(self, chosen: Candidate, steps_spent: int) -> None:
         loop, metrics = self.loop, self.loop.metrics()
         multipliers = {limit.name: metrics[f"lambda_{limit.name}"] for limit in loop.limits}
-        origin = Origin(loop.steps, self.seconds, multipliers, chosen.steps, steps_spent)
+        origin = Origin(loop.steps, self.seconds, multipliers, self._lowest_costs, chosen.steps, steps_spent)
         write_policy(self.folder.policy, chosen.policy, origin)

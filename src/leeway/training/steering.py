@@ -29,10 +29,10 @@ class Steering:
         count, costs = len(ledger.quiet.returns), len(self._limits)
         signal = Signal(np.zeros((0, costs)), np.zeros(costs), self._cap, self._cap)
         if count:
-            signal = self._auto(ledger) if self._settings.algo == "auto" else self._plain(ledger)
+            signal = self._auto(ledger) if self._settings.multiplier_rule == "relative" else self._plain(ledger)
         excess = np.zeros((self._settings.recent_episodes, costs))
         excess[:count] = signal.excess
-        signal = Signal(*(field.astype(np.float32) for field in signal._replace(excess=excess)))
+        signal = Signal(*(np.asarray(field, np.float32) for field in signal._replace(excess=excess)))
         return Feedback(signal, np.int32(max(count, 1)))
 
     def rollout_signal(self, ledger: Ledger, steps: int, per_step: bool) -> Signal:
@@ -79,4 +79,5 @@ class Steering:
         caution = ledger.as_multipliers(_CAUTIOUS_SHARE * earned * standing**2 / excess)
         cap = np.where(self._hard, np.inf, np.minimum(ledger.as_multipliers(self._prices), caution))
         scale = ledger.as_multipliers(ledger.natural_prices(self._limits))
-        return Signal(costs + headroom - self._amounts, scale, np.minimum(cap, self._cap), caution)
+        lag = ledger.quiet.lengths.mean() * self._settings.envs / self._settings.steps_per_update
+        return Signal(costs + headroom - self._amounts, scale, np.minimum(cap, self._cap), caution, lag)

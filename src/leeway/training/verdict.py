@@ -9,7 +9,7 @@ import numpy as np
 from leeway.core.limits import Limit
 from leeway.core.problem import Problem
 from leeway.core.settings import Settings
-from leeway.core.wording import mean_is_no_cap
+from leeway.core.wording import mean_is_no_cap, number
 from leeway.maths.intervals import Interval, bootstrap_mean, exact_binomial
 from leeway.storage.policy_file import Origin
 from leeway.training.episodes import Episodes
@@ -59,6 +59,7 @@ def judge(problem: Problem, settings: Settings, origin: Origin, episodes: Episod
             "episodes_with_cost": int(np.count_nonzero(sizes)),
             "price": limit.price,
             "multiplier": origin.multipliers[limit.name],
+            "lowest_in_training": origin.lowest_costs.get(limit.name),
         }
         constraints[limit.name] = {**entry, "notes": _notes(limit, entry, sizes, episodes, settings)}
     priced = [entry["price"] * entry["excess"] for entry in constraints.values() if entry["price"] is not None]
@@ -83,6 +84,10 @@ def judge(problem: Problem, settings: Settings, origin: Origin, episodes: Episod
 
 def _notes(limit: Limit, entry: dict[str, Any], sizes: np.ndarray, episodes: Episodes, settings: Settings) -> list[str]:
     notes = []
+    if entry["verdict"] == "not met" and entry["lowest_in_training"] is not None:
+        notes.append(
+            f"The lowest cost seen in training, over a few episodes, was {number(entry['lowest_in_training'])}."
+        )
     if not sizes.any():
         notes.append(f"None of the {len(sizes):,} episodes had any cost.")
     if limit.unit == "chance" and entry["verdict"] == "undecided" and limit.amount < 1:

@@ -159,9 +159,4 @@ def _remedies(name: str, entry: Mapping[str, Any], algo: str, metrics: Metrics) 
         remedies.append(
             f"This limit has a price of {number(entry['price'])}, so breaking it can pay. `--price none` makes it hard."
         )
-    if not np.isnan(costs).all():
-        remedies.append(
-            f"The lowest cost seen in training was {number(np.nanmin(costs))}. "
-            "`leeway frontier` shows which limits are in reach, and what each costs in return."
-        )
-    return remedies
+    return [*remedies, "`leeway frontier` shows which limits are in reach, and what each costs in return."]
