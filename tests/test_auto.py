@@ -111,18 +111,19 @@ def test_the_critic_follows_the_number_of_actions_unless_it_is_given():
     assert Settings.of(critic_layers="128,128").sized(17).critic_layers == "128,128"
 
 
-def steered(limit, returns, costs):
+def steered(limit, returns, costs, steps=0):
     """The signal after episodes of 1,000 steps, of which the last two are the recent ones."""
     returns, costs, no = np.array(returns, float), np.array(costs)[:, None], np.zeros(len(returns), bool)
     episodes = Episodes(returns, 0 * returns + 1_000, costs, 1_000 * costs, no, no)
     ledger = Ledger.empty(1).add(episodes, ~no, keep=2)
-    return Steering([limit], Settings.of(recent_episodes=2)).feedback(ledger).signal
+    return Steering([limit], Settings.of(recent_episodes=2)).feedback(ledger, steps).signal
 
 
 def test_a_priced_multiplier_is_capped_by_its_price_and_by_what_the_policy_earns():
     limit = Limit("wear", 0.1, "step", price=1_000)
     assert steered(limit, [0, 900, 900], [1, 0.2, 0.2]).cap == approx(1)
     assert steered(limit, [0, 900, 900], [1, 0.9, 0.9]).cap == approx(0.4 * 0.9 / 0.8)
+    assert steered(limit, [0, 900, 900], [1, 0.9, 0.9], steps=10**6).cap == approx(0.8 * 0.9 / 0.8)
     assert steered(limit, [0, 900, 0, 0], [1, 1, 0.2, 0.2]).cap == 0
 
 

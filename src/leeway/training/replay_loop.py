@@ -40,7 +40,6 @@ class ReplayLoop(Loop):
         spaces, count = envs.spaces, envs.count
         self.cycle, self._noise_shares = settings.n_step + 2 * settings.learn_every, np.resize(_NOISE_SHARES, count)
         self._quiet = self._noise_shares == 0
-        self._feedback = self._steering.feedback(self.ledger)
         nothing = Outcome.blank(self._observation, len(limits)).for_device()
         example = Transition(self._observation, np.zeros((count, spaces.action_width), np.float32), nothing)
         self._block, self._patience = Block.empty(example, settings.learn_every), Patience.empty(count)
@@ -82,7 +81,10 @@ class ReplayLoop(Loop):
             # The next block is played with the weights from before this one. So a second core or a GPU
             # learns while the copies step, and the result is the same without.
             self._actor = self._latest_actor()
-            self.state = self._learn(self.state, steps, self._feedback, draws, np.int32(updates))
+            self.state = self._learn(self.state, steps, self._feedback(), draws, np.int32(updates))
+
+    def _feedback(self) -> off_policy.Feedback:
+        return self._steering.feedback(self.ledger, self.steps)
 
     def _gives_up(self, outcome: Outcome) -> np.ndarray:
         too_long = self._tally.totals.lengths >= longest_exploration(self.steps)
@@ -106,14 +108,13 @@ class ReplayLoop(Loop):
 
     def _record(self, episodes: Episodes, copies: np.ndarray) -> None:
         self.ledger = self.ledger.add(episodes, self._quiet[copies], self.settings.recent_episodes)
-        self._feedback = self._steering.feedback(self.ledger)
 
     def _gauges(self) -> Gauges:
         agent = self.state.agent
         multipliers, support, diagnostics = jax.tree.map(
             np.array, (agent.multipliers, agent.learner.critic.support, self.state.diagnostics)
         )
-        step_sizes = self.algorithm.agent.rule.step_size(multipliers, self._feedback.signal)
+        step_sizes = self.algorithm.agent.rule.step_size(multipliers, self._feedback().signal)
         figures = {**diagnostics._asdict(), "value_low": support.low, "value_high": support.high}
         return Gauges(multipliers.value, step_sizes, figures)
 
@@ -129,7 +130,6 @@ class ReplayLoop(Loop):
         rows: Any = np.zeros(self.state.replay.rows.shape, np.float32)
         rows[: len(saved.rows)] = saved.rows
         self.state = jax.tree.map(jnp.array, learning.device._replace(replay=saved._replace(rows=rows)))
-        self._feedback = self._steering.feedback(self.ledger)
         self._actor, self._patience = learning.actor, learning.patience
         if same_episodes:
             self._block = learning.block

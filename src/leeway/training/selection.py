@@ -17,7 +17,7 @@ from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
 
 _EPISODES_EACH, _FEWEST_CANDIDATES = 8, 4
-_VERDICT_ERRORS, _LUCK_ERRORS = 2.0, 2.0
+_VERDICT_ERRORS, _LUCK_ERRORS = 2.0, 1.0
 
 
 def selection_steps(settings: Settings) -> float:

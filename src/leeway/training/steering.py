@@ -13,7 +13,8 @@ from leeway.training.verdict import episodes_to_plan_for
 
 _HEADROOM_ERRORS = 4.0  # Standard errors of the verdict's mean, kept clear of a limit with no price.
 _SETTLING_STEPS = 100_000  # A rollout learner's gains fall from here on, so that it circles its optimum closer.
-_CAUTIOUS_SHARE = 0.4  # Of the return being earned, that the excess may be charged.
+# Of the return being earned, what the excess may be charged at first and in the end. At 1, idling would do as well.
+_CAUTIOUS_SHARES, _BOLDER_UPDATES = (0.4, 0.8), (15_000, 60_000)
 
 
 class Steering:
@@ -25,11 +26,11 @@ class Steering:
         self._cap = np.full(len(limits), np.inf if settings.max_multiplier is None else settings.max_multiplier)
         self._verdict_episodes = episodes_to_plan_for(limits, settings)
 
-    def feedback(self, ledger: Ledger) -> Feedback:
+    def feedback(self, ledger: Ledger, steps: int) -> Feedback:
         count, costs = len(ledger.quiet.returns), len(self._limits)
         signal = Signal(np.zeros((0, costs)), np.zeros(costs), self._cap, self._cap)
         if count:
-            signal = self._auto(ledger) if self._settings.multiplier_rule == "relative" else self._plain(ledger)
+            signal = self._auto(ledger, steps) if self._settings.multiplier_rule == "relative" else self._plain(ledger)
         excess = np.zeros((self._settings.recent_episodes, costs))
         excess[:count] = signal.excess
         signal = Signal(*(np.asarray(field, np.float32) for field in signal._replace(excess=excess)))
@@ -66,7 +67,7 @@ class Steering:
         scale = self._gain(ledger, ledger.spreads(self._limits))
         return Signal(ledger.quiet.costs - self._amounts, scale, self._cap, self._cap)
 
-    def _auto(self, ledger: Ledger) -> Signal:
+    def _auto(self, ledger: Ledger, steps: int) -> Signal:
         """A penalty that comes early or large makes doing nothing the best policy in reach.
 
         So caution ties it to what the policy earns above the worst return seen. That caps a priced
@@ -76,7 +77,8 @@ class Steering:
         earned = ledger.quiet.returns.mean() - ledger.return_range[0]
         standing = earned / (np.ptp(ledger.return_range) or 1.0)
         excess = np.maximum(costs.mean(0) - self._amounts, 1e-6 * ledger.spreads(self._limits))
-        caution = ledger.as_multipliers(_CAUTIOUS_SHARE * earned * standing**2 / excess)
+        share = np.interp(steps / self._settings.steps_per_update, _BOLDER_UPDATES, _CAUTIOUS_SHARES)
+        caution = ledger.as_multipliers(share * earned * standing**2 / excess)
         cap = np.where(self._hard, np.inf, np.minimum(ledger.as_multipliers(self._prices), caution))
         scale = ledger.as_multipliers(ledger.natural_prices(self._limits))
         lag = ledger.quiet.lengths.mean() * self._settings.envs / self._settings.steps_per_update
