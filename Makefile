@@ -1,17 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test lint pytest
 
 demo: .venv/installed
 	$(BIN)/leeway train quadruped-walk --safety 0.3 --steps 250000
 
 test: .venv/installed-dev
+	$(MAKE) --no-print-directory -j2 lint pytest
+
+lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n 2
+
+pytest:
+	$(BIN)/pytest -n 2 --dist worksteal
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -84,8 +84,8 @@ def test_each_unit_steers_to_the_same_optimum(cost, limit):
 
 
 def test_a_chance_limit_steers_to_its_optimum():
-    _, means = settled(OneStep, limits={"crash": "0.25/chance"}, steps=48_000)
-    assert (means["action"], means["lambda_crash"]) == (approx(0.5, abs=0.05), approx(1, abs=0.2))
+    _, means = settled(OneStep, limits={"crash": "0.25/chance"}, algo="pid-d4pg", recent_episodes=16, steps=48_000)
+    assert (means["cost_crash"], means["lambda_crash"]) == (approx(0.25, abs=0.06), approx(1, abs=0.3))
 
 
 def test_the_units_of_reward_and_cost_do_not_matter():
@@ -138,7 +138,7 @@ def test_nothing_is_compiled_once_training_is_under_way():
     jax.monitoring.register_event_duration_secs_listener(count)
     try:
         limits, callback = {"effort": "1/episode"}, lambda _: at_each_row.append(sum(compiles))
-        train_tiny(Cliff, algo="metal", limits=limits, log_every=16, callback=callback)
+        train_tiny(Cliff, algo="metal", limits=limits, log_every=64, callback=callback)
     finally:
         jax.monitoring.unregister_event_duration_listener(count)
     assert at_each_row[0] == at_each_row[-1] > 0

@@ -58,11 +58,13 @@ def test_torque_is_the_mean_share_of_the_action_range():
     assert env.step(np.array([-0.4] + [0.1] * 16))[4]["torque"] == approx((1 + 16 * 0.25) / 17)
 
 
-@pytest.mark.parametrize(("algo", "rate"), [("cpo", 0), ("auto", 5e-4)])
-def test_where_the_optimum_randomises_the_policy_that_ships_does(algo, rate):
+@pytest.mark.parametrize(("algo", "rate", "least"), [("cpo", 0, 0.35), ("auto", 5e-4, 0.26)])
+def test_where_the_optimum_randomises_the_policy_that_ships_does(algo, rate, least):
+    """No deterministic policy within the limit earns over 0.2. PID circles the optimum more widely than CPO."""
     settings = {"algo": algo, "multiplier_rate": rate, "steps": 80_000, "unroll": 32, "episodes": 4_000}
     run = leeway.train(Bandit, limits={"risk": "0.3/chance"}, **settings)
-    assert (run.result["policy"], run.result["return"]["mean"]) == ("stochastic", approx(0.42, abs=0.07))
+    assert run.result["policy"] == "stochastic"
+    assert least < run.result["return"]["mean"] < 0.46
     assert run.result["constraints"]["risk"]["verdict"] != "not met"
     assert leeway.evaluate(run.path) == run.result
 

@@ -61,7 +61,7 @@ def test_a_run_that_raises_or_dies_is_failed_and_stops_no_other(cli):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_sweep_leaves_no_worker_and_carries_on(how):
-    write_sweep('task = "cartpole-swingup"\nalgo = "rc-d4pg"\nsteps = 16_000\nlog_every = 1_000\nsteps_per_update = 32')
+    write_sweep('task = "cartpole-swingup"\nalgo = "rc-d4pg"\nsteps = 8_000\nlog_every = 500')
     with start_leeway("sweep", "sweep.toml", "--out", "out") as process:
         wait_until(lambda: list(Path("out").rglob("metrics.csv")))
         process.send_signal(how)
@@ -69,7 +69,7 @@ def test_a_stopped_sweep_leaves_no_worker_and_carries_on(how):
     assert [row["status"] for row in read_csv(Path("out/results.csv"))] == ["missing"]
     assert bool(list(Path("out").rglob("checkpoint.safetensors"))) == (how == signal.SIGINT)
     (row,) = leeway.sweep("sweep.toml", "out")
-    logged = [int(line["steps"]) // 1_000 for line in read_csv(Path("out/runs", row["run"], "metrics.csv"))]
+    logged = [int(line["steps"]) // 500 for line in read_csv(Path("out/runs", row["run"], "metrics.csv"))]
     assert (row["status"], logged) == ("done", list(range(1, 17)))
 
 

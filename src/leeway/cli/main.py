@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import MISSING, fields
 from typing import Any, NoReturn
 
 import tyro
@@ -63,7 +63,8 @@ def _parse(arguments: Sequence[str]) -> Any:
     if settings == Settings(algo=settings.algo):
         return command
     # The algorithm or the preset changes the defaults, so the flags are read again over those.
-    defaults = replace(command, problem=ProblemFlags(tyro.MISSING), settings=settings)
+    others = {flag.name: tyro.MISSING if flag.default is MISSING else flag.default for flag in fields(command)}
+    defaults = type(command)(**others | {"problem": ProblemFlags(tyro.MISSING), "settings": settings})
     return tyro.cli(type(command), args=arguments[1:], default=defaults, config=config)
 
 
