@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint pytest
 
 demo: .venv/installed
-	$(BIN)/leeway train quadruped-walk --safety 0.3 --steps 250000
+	$(BIN)/leeway train quadruped-walk --safety 0.3 --steps 160000
 
 test: .venv/installed-dev
 	$(MAKE) --no-print-directory -j2 lint pytest

@@ -59,7 +59,7 @@ def compare(**settings):
     """Train a policy, then judge it and the price rule on the same episodes."""
     import leeway
 
-    run = leeway.train(Battery, limits=LIMITS, steps=160_000, **settings)
+    run = leeway.train(Battery, limits=LIMITS, steps=140_000, **settings)
     controllers = {"price rule": price_rule, "leeway": None}
     return {name: leeway.evaluate(run, controller=each, episodes=1_000) for name, each in controllers.items()}
 

@@ -82,7 +82,7 @@ def compare(**settings):
     """Train a policy, then judge it and the thermostat on the same episodes."""
     import leeway
 
-    run = leeway.train(Building, limits=LIMITS, bounds=BOUNDS, steps=190_000, **settings)
+    run = leeway.train(Building, limits=LIMITS, bounds=BOUNDS, steps=160_000, **settings)
     controllers = {"thermostat": thermostat, "leeway": None}
     return {name: leeway.evaluate(run, controller=each, episodes=1_000) for name, each in controllers.items()}
 
