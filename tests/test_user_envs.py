@@ -22,10 +22,12 @@ from toy_envs import Cliff, Endless, OneStep, Scripted, Tank, Troubled
 
 import leeway
 from leeway import InputError
+from leeway.core.policy import Controller
 from leeway.envs.sources import find, source_of
 from leeway.envs.tasks import Task
 from leeway.storage.files import read_tensors
 from leeway.training import evaluation
+from leeway.training.evaluation import play
 
 SQUARE = {"square": "0.25/step"}
 
@@ -298,6 +300,13 @@ def test_a_slow_environment_steps_in_workers_and_gives_the_same_run():
     workers = {int(pid) for pid in Path("0.002.log").read_text().split()} - {os.getpid()}
     assert len(workers) > 1
     assert not any(Path(f"/proc/{pid}").exists() for pid in workers)
+
+
+def test_a_stuck_episode_counts_as_it_stands_and_ends_its_copys_turn():
+    task = Task.define(Scripted, limits={"wear": "1/episode"}, env_args={"scripts": [[1] * 2, [1] * 50]})
+    with closing(task.open(1, np.random.SeedSequence(0))) as envs:
+        played = play(envs, Controller(lambda _: [0], envs.spaces), task.problem.limits, episodes=9, longest=7)
+    assert played.lengths.tolist() == played.costs.ravel().tolist() == [2, 7]
 
 
 def test_what_a_task_file_defines_can_be_sent_to_workers():

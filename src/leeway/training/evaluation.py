@@ -30,7 +30,10 @@ def check_spaces(envs: Envs, policy: Policy | Controller) -> None:
         )
 
 
-def play(envs: Envs, policy: Policy | Controller, limits: Sequence[Limit], episodes: int) -> Episodes:
+def play(
+    envs: Envs, policy: Policy | Controller, limits: Sequence[Limit], episodes: int, longest: float = np.inf
+) -> Episodes:
+    """An episode that reaches `longest` steps counts as it stands, and is the last that its copy owes."""
     check_spaces(envs, policy)
     # Each copy owes a fixed number. Taking the first to finish would favour short episodes.
     owed = np.bincount(np.arange(episodes) % envs.count, minlength=envs.count)
@@ -44,6 +47,9 @@ def play(envs: Envs, policy: Policy | Controller, limits: Sequence[Limit], episo
             finished.append(tally.finish(ended, outcome).select(owed[ended] > 0))
             owed[ended] = np.maximum(owed[ended] - 1, 0)
             observation[ended] = envs.reset(ended)
+        if (stuck := tally.totals.lengths >= longest).any():
+            finished.append(tally.finish(stuck, outcome).select(owed[stuck] > 0))
+            owed[stuck] = 0
         if envs.episode_steps is None and tally.totals.lengths.max() >= MAX_EPISODE_STEPS:
             raise InputError(
                 f"An episode ran for {MAX_EPISODE_STEPS:,} steps without ending. Set a length with --max-episode-steps."

@@ -18,6 +18,7 @@ from leeway.training.seeds import Stream
 
 _EPISODES_EACH, _FEWEST_CANDIDATES = 8, 4
 _VERDICT_ERRORS, _LUCK_ERRORS = 2.0, 1.0
+_STUCK_LENGTHS, _NEVER_STUCK_STEPS = 5, 1_000
 
 
 def selection_steps(settings: Settings) -> float:
@@ -36,6 +37,7 @@ class Contest(NamedTuple):
     limits: Sequence[Limit]
     fallback_prices: np.ndarray  # For limits with no price, when no candidate meets them.
     verdict_episodes: int
+    usual_length: float = math.inf  # Of the longest recent episode in training.
 
     def rank(self, episodes: Episodes, trusted_episodes: float) -> tuple[int, float]:
         """Greater is better. Candidates that the verdict should find within the hard limits come first."""
@@ -81,6 +83,8 @@ def _race(task: Task, candidates: Sequence[Candidate], contest: Contest, afforda
     while fields[-1] > 2:
         fields.append(math.ceil(fields[-1] / 2))
     counts = [int(np.clip(affordable / len(fields) / field, 2, 4 * contest.verdict_episodes)) for field in fields]
+    # Without its noise a policy can get stuck, as when it never serves the ball, until a very distant time limit.
+    longest = max(_STUCK_LENGTHS * contest.usual_length, _NEVER_STUCK_STEPS)
     played = {entrant.steps: Episodes.none(len(contest.limits)) for entrant in left}
     for round_, (field, count) in enumerate(zip(fields, counts, strict=True)):
         del left[field:]
@@ -88,7 +92,7 @@ def _race(task: Task, candidates: Sequence[Candidate], contest: Contest, afforda
         with closing(open_for(task, count, seeds)) as envs:
             for entrant in left:
                 envs.seed(seeds.generate_state(envs.count))
-                fresh = play(envs, entrant.policy.seeded(seeds), contest.limits, count)
+                fresh = play(envs, entrant.policy.seeded(seeds), contest.limits, count, longest)
                 played[entrant.steps] = Episodes.joined([played[entrant.steps], fresh])
         # Luck is shared, and a lucky round would keep only the riskiest. So every other place goes by a wary ranking.
         so_far = sum(counts[: round_ + 1])

@@ -70,7 +70,7 @@ class Session:
         lengths = loop.ledger.quiet.lengths
         if candidates and len(lengths):
             candidates.append(Candidate(loop.steps, latest))
-            contest = Contest(loop.limits, loop.ledger.natural_prices(loop.limits), verdict_episodes)
+            contest = Contest(loop.limits, loop.ledger.natural_prices(loop.limits), verdict_episodes, lengths.max())
             affordable = selection_steps(loop.settings) / lengths.mean()
             self._save_policy(*select(task, candidates, contest, affordable, loop.settings.seed))
 
