@@ -27,7 +27,6 @@ from leeway.envs.sources import find, source_of
 from leeway.envs.tasks import Task
 from leeway.storage.files import read_tensors
 from leeway.training import evaluation
-from leeway.training.evaluation import play
 
 SQUARE = {"square": "0.25/step"}
 
@@ -305,7 +304,9 @@ def test_a_slow_environment_steps_in_workers_and_gives_the_same_run():
 def test_a_stuck_episode_counts_as_it_stands_and_ends_its_copys_turn():
     task = Task.define(Scripted, limits={"wear": "1/episode"}, env_args={"scripts": [[1] * 2, [1] * 50]})
     with closing(task.open(1, np.random.SeedSequence(0))) as envs:
-        played = play(envs, Controller(lambda _: [0], envs.spaces), task.problem.limits, episodes=9, longest=7)
+        played = evaluation.play(
+            envs, Controller(lambda _: [0], envs.spaces), task.problem.limits, episodes=9, longest=7
+        )
     assert played.lengths.tolist() == played.costs.ravel().tolist() == [2, 7]
 
 

@@ -49,7 +49,7 @@ def _init_torso(rng: np.random.Generator, image: tuple[int, ...]) -> Torso:
         weight = rng.uniform(-1, 1, shape) / (reach * stride * channels**0.5)
         layers.append(Convolution(weight.astype(np.float32), np.zeros(outputs, np.float32)))
         channels = outputs
-    return Torso(np.zeros((0, *image), np.float32), tuple(layers))
+    return Torso.of(image, layers)
 
 
 def init_network(rng: np.random.Generator, sizes: Sequence[int], last_scale: float) -> Network:

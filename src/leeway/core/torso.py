@@ -31,6 +31,10 @@ class Torso(NamedTuple):
     no_images: Any  # An empty batch, which keeps their shape among the weights.
     layers: tuple[Convolution, ...]
 
+    @classmethod
+    def of(cls, image: Sequence[int], layers: Sequence[Convolution]) -> "Torso":
+        return cls(np.zeros((0, *image), np.float32), tuple(layers))
+
     def __call__(self, inputs: Any, matmul: Callable[[Any, Any], Any]) -> Any:
         images = self.images(inputs)
         for layer in self.layers:

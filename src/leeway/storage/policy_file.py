@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from leeway.core.network import Actor, Layer, Network, Scaler
 from leeway.core.policy import Policy
 from leeway.core.spaces import Spaces
@@ -47,7 +45,7 @@ def read_policy(path: Path) -> tuple[Policy, Origin]:
     with reading(path):
         spaces = Spaces.from_record(record["spaces"])
         convolutions = tuple(Convolution(*layer(f"torso{index}")) for index in range(record["convolutions"]))
-        torso = Torso(np.zeros((0, *spaces.layout["shape"]), np.float32), convolutions) if convolutions else None
+        torso = Torso.of(spaces.layout["shape"], convolutions) if convolutions else None
         network = Network(tuple(layer(f"layer{index}") for index in range(record["layers"])), layer("norm"), torso)
         actor = Actor(Scaler(tensors["scaler.mean"], tensors["scaler.deviation"]), network, tensors.get("log_spread"))
         return Policy(actor, spaces, record["stochastic"]), Origin(**record["origin"])

@@ -87,6 +87,8 @@ class ReplayLoop(Loop):
         return self._steering.feedback(self.ledger, self.steps)
 
     def _gives_up(self, outcome: Outcome) -> np.ndarray:
+        if not self._cuttable.any():
+            return self._cuttable
         too_long = self._tally.totals.lengths >= longest_exploration(self.steps)
         return (self._patience.runs_out(outcome) | too_long) & self._cuttable
 
