@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without bytecode, each process that a test starts spends seconds compiling JAX.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint pytest
 

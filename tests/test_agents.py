@@ -149,7 +149,7 @@ def test_replay_keeps_episodes_apart_and_drops_steps_that_did_not_happen():
         number = np.full((1, 1), float(time))
         flags = [np.array([flag]) for flag in (ending == "terminated", ending == "truncated", ending != "diverged")]
         reward = np.array([np.nan if ending == "diverged" else 1.0])
-        return Transition(number, -number, Outcome(number + 0.5, reward, 10 * reward[None], number, *flags))
+        return Transition(number, -number, Outcome(number + 0.5, reward, 10 * reward[None], number, *flags), 100 * reward)
 
     store = replay.init(8, 2, step(0))
     for time, ending in enumerate(["", "terminated", "", "truncated", "", "diverged", "", ""]):
@@ -167,6 +167,7 @@ def test_replay_keeps_episodes_apart_and_drops_steps_that_did_not_happen():
             [6, -6, 1.5, 15, 0.25, 7.5],
         ],
     )
+    assert_array_equal(replay.sample(store, jnp.arange(2), bonus_weight=0.5).reward, [1.5 + 75, 1 + 50])
     for time in range(8, 12):
         store = replay.add(store, step(time), discount=0.5)
     assert sorted(replay.sample(store, jnp.arange(8)).observation[:, 0]) == [2, 3, 4, 6, 7, 8, 9, 10]

@@ -22,7 +22,7 @@ from leeway.storage.tables import read_csv
 from leeway.training.api import start_loop
 from leeway.training.episodes import Episodes
 from leeway.training.ledger import Ledger
-from leeway.training.patience import Patience
+from leeway.training.magnifier import Magnifier
 from leeway.training.steering import Steering
 
 AUTO = {"algo": "auto", "steps": 32_000, "episodes": 100}
@@ -72,23 +72,30 @@ def test_a_relative_multiplier_slows_for_late_reports_and_for_each_retreat():
     assert fallen.value[0] == approx(2**-3.2, rel=0.01)  # d(log lambda)/dn = -8e-4 / (1 + n / 4,000)
 
 
-def first_cut(*episodes):
-    """For the last of these lists of rewards, the step at which patience runs out."""
-    patience = Patience.empty(1)
-    for rewards in episodes:
-        patience.start_again(np.ones(1, bool))
-        step = Outcome.blank(np.zeros((1, 1)), 0)._replace(valid=np.ones(1, bool))
-        cuts = [patience.runs_out(step._replace(reward=np.array([reward], float)))[0] for reward in rewards]
-    return cuts.index(True) if any(cuts) else None
+def magnified(rewards):
+    magnifier = Magnifier.empty()
+    step = Outcome.blank(np.zeros((len(rewards), 1)), 0)._replace(reward=rewards, valid=np.ones(len(rewards), bool))
+    return magnifier, rewards + magnifier.bonus(step)
+
+
+def one_episode(mean_reward):
+    return Episodes.none(0)._replace(returns=np.array([10 * mean_reward]), lengths=np.array([10]))
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (100, -500)])
-def test_an_episode_is_cut_only_when_it_has_stopped_earning_for_longer_than_any_that_recovered(scale, shift):
-    blank, paid = [shift], [shift + scale]
-    fall = blank + paid + blank * 300
-    assert first_cut(fall) == 1 + 50
-    assert first_cut(blank + paid + blank * 40 + paid, fall) == 1 + 80
-    assert first_cut(fall, blank * 300 + paid) is None
+def test_a_faint_slope_is_magnified_until_the_policy_earns(scale, shift):
+    distances = np.linspace(0, 4.5, 4_000)
+    magnifier, seen = magnified(shift + scale * np.exp(-(distances**2)))
+    assert (seen[:3_000] - shift) / scale == approx(np.exp(-(distances[:3_000] ** 2) / 5), rel=1e-2)
+    weights = [magnifier.weight(one_episode(shift + scale * share), 0) for share in (0, 0.15, 0.03, 0.4)]
+    assert weights == approx([1, 0.5, 0.5, 0], abs=1e-6)
+    assert magnified(np.exp(-(distances**2)))[0].weight(one_episode(0), 2_000_000) == 0
+
+
+def test_ordinary_and_sparse_rewards_and_small_running_costs_are_not_magnified():
+    uniform, prize = np.random.default_rng(0).uniform(size=4_000), 1e6 * (np.arange(4_000) == 7)
+    for rewards in uniform, prize, prize - uniform**2, 0 * uniform:
+        assert magnified(rewards)[0].weight(one_episode(0), 0) == 0
 
 
 @pytest.mark.parametrize(("keywords", "cut"), [({}, True), ({"whole_episodes": True}, False)])

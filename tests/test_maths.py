@@ -103,5 +103,10 @@ def test_the_bootstrap_agrees_with_students_interval_on_normal_data():
     )
 
 
+@pytest.mark.parametrize("events", [0, 1, 17, 50])
+def test_the_exact_interval_is_scipys(events):
+    assert_allclose(exact_binomial(events, 50)[1:], stats.binomtest(events, 50).proportion_ci(method="exact"))
+
+
 def test_the_exact_interval_after_no_events():
     assert_allclose(exact_binomial(0, 20), [0, 0, 1 - 0.025 ** (1 / 20)])

@@ -19,6 +19,7 @@ class Feedback(NamedTuple):
 
     signal: Signal  # Its excess has a row for each recent episode.
     episodes: Any  # How many of those rows are filled.
+    bonus_weight: Any = 0.0
 
 
 class State(NamedTuple):
@@ -27,6 +28,9 @@ class State(NamedTuple):
     grader: Grader
     replay: replay.Replay
     diagnostics: d4pg.Diagnostics
+
+
+_Carry = tuple[lagrangian.State, d4pg.Diagnostics]
 
 
 @dataclass(frozen=True)
@@ -61,25 +65,28 @@ class OffPolicy:
         moments = state.moments.add(steps.observation)
         return state._replace(moments=moments, grader=grader, replay=stored)
 
-    def learn(self, state: State, steps: Transition, feedback: Feedback, draws: jax.Array, updates: jax.Array) -> State:
-        """Store `steps`, then make `updates` updates, each with a row of random `draws`."""
+    def learn(self, state: State, steps: Transition, feedback: Feedback, draws: jax.Array, due: jax.Array) -> State:
+        """Store `steps`, and then, if they are `due`, make an update for each row of random `draws`."""
         settings, state = self.learner.settings, self.store(state, steps)
         stored, scaler = state.replay, state.moments.scaler
 
-        def update(
-            index: int, carry: tuple[lagrangian.State, d4pg.Diagnostics]
-        ) -> tuple[lagrangian.State, d4pg.Diagnostics]:
+        def update(carry: _Carry, row: jax.Array) -> tuple[_Carry, None]:
             agent = carry[0]
-            batch = replay.sample(stored, draws[index, 1:])
+            batch = replay.sample(stored, row[1:], feedback.bonus_weight)
             batch = batch._replace(
                 observation=scaler(batch.observation), next_observation=scaler(batch.next_observation)
             )
             training = jax.tree.map(lambda field: field[: settings.batch_size], batch)
             validation = jax.tree.map(lambda field: field[settings.batch_size :], batch)
-            signal = feedback.signal._replace(excess=feedback.signal.excess[draws[index, 0] % feedback.episodes])
+            signal = feedback.signal._replace(excess=feedback.signal.excess[row[0] % feedback.episodes])
             learner = self.learner.fit_support(agent.learner, training, agent.multipliers.value)
-            return self.agent.update(agent._replace(learner=learner), training, validation, signal)
+            return self.agent.update(agent._replace(learner=learner), training, validation, signal), None
 
-        count = jnp.where(stored.size > 0, updates, 0)
-        agent, diagnostics = jax.lax.fori_loop(0, count, update, (state.agent, state.diagnostics))
+        # A GPU runs a loop of fixed length alone. For any other, the host is asked after each turn.
+        agent, diagnostics = jax.lax.cond(
+            due & (stored.size > 0),
+            lambda carry: jax.lax.scan(update, carry, draws)[0],
+            lambda carry: carry,
+            (state.agent, state.diagnostics),
+        )
         return state._replace(agent=agent, diagnostics=diagnostics)

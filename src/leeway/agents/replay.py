@@ -47,7 +47,7 @@ def add(replay: Replay, step: Transition, discount: float) -> Replay:
     return Replay(replay.rows.at[slots].set(rows, mode="drop"), replay.added + keep.sum(), window)
 
 
-def sample(replay: Replay, draws: jax.Array) -> Batch:
+def sample(replay: Replay, draws: jax.Array, bonus_weight: float = 0.0) -> Batch:
     """A transition for each of `draws`, which are random non-negative integers."""
     rows = replay.rows[draws % replay.size]
     observed, acted = replay.window.observation.shape[-1], replay.window.action.shape[-1]
@@ -55,8 +55,8 @@ def sample(replay: Replay, draws: jax.Array) -> Batch:
     return Batch(
         observation=rows[:, :observed],
         action=rows[:, observed:reward_at],
-        reward=rows[:, reward_at],
-        cost=rows[:, reward_at + 1 : discount_at],
+        reward=rows[:, reward_at] + bonus_weight * rows[:, reward_at + 1],
+        cost=rows[:, reward_at + 2 : discount_at],
         discount=rows[:, discount_at],
         next_observation=rows[:, -observed:],
     )
@@ -68,7 +68,7 @@ def _rows(window: Transition, discount: float) -> jax.Array:
 
 def _row(steps: Transition, discount: float) -> jax.Array:
     outcome: Outcome = steps.outcome
-    signals = jnp.column_stack([outcome.reward, outcome.cost])
+    signals = jnp.column_stack([outcome.reward, steps.bonus, outcome.cost])
     sums, onward, last = n_step_sums(signals, outcome.terminated, outcome.truncated, outcome.valid, discount)
     fields = [steps.observation[0], steps.action[0], sums, onward[None], outcome.observation[last]]
     return jnp.concatenate(fields)

@@ -55,8 +55,8 @@ class Spaces:
         return np.dtype(np.float64 if _has_float64(self.layout) else np.float32)
 
     def transition_width(self, costs: int) -> int:
-        """The numbers in a stored transition: two observations, the action, the costs, a reward and a discount."""
-        return 2 * self.width + self.action_width + costs + 2
+        """The numbers in a stored transition: two observations, the action, costs, reward, bonus and discount."""
+        return 2 * self.width + self.action_width + costs + 3
 
     def flatten(self, observation: Any) -> np.ndarray:
         """One observation as a row, in the space's own order, with discrete parts one-hot."""

@@ -32,3 +32,4 @@ class Transition(NamedTuple):
     observation: Any
     action: Any
     outcome: Outcome
+    bonus: Any  # An aid to learning, which a sample adds to the reward at the weight of the time.

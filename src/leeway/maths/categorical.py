@@ -1,5 +1,6 @@
 """Value distributions on evenly spaced atoms (Bellemare et al. 2017)."""
 
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -41,8 +42,17 @@ def project(values: jax.Array, probabilities: jax.Array, atoms: jax.Array) -> ja
     """Share each value's probability between its two nearest atoms. Differentiable in `values`."""
     count = atoms.shape[0]
     position = jnp.clip((values - atoms[0]) / (atoms[-1] - atoms[0]), 0, 1) * (count - 1)
+    return jax.lax.platform_dependent(position, probabilities, cpu=partial(_scatter, count), default=partial(_weigh, count))
+
+
+def _scatter(count: int, position: jax.Array, probabilities: jax.Array) -> jax.Array:
     below = jnp.clip(jnp.floor(position), 0, count - 2)
     upper_share = probabilities * (position - below)
     index = below.astype(jnp.int32)
     mass = jnp.zeros(count, probabilities.dtype)
     return mass.at[index].add(probabilities - upper_share).at[index + 1].add(upper_share)
+
+
+def _weigh(count: int, position: jax.Array, probabilities: jax.Array) -> jax.Array:
+    """The same, for a GPU, where a scatter adds in no fixed order."""
+    return (jnp.maximum(1 - jnp.abs(position - jnp.arange(count)[:, None]), 0) * probabilities).sum(-1)

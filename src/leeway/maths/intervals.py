@@ -1,9 +1,11 @@
-"""95% intervals."""
+"""95% intervals. scipy.stats has them too, but takes a second to import."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy
+
+_TAIL, _RESAMPLES = 0.025, 4_000
 
 
 class Interval(NamedTuple):
@@ -14,14 +16,15 @@ class Interval(NamedTuple):
 
 def bootstrap_mean(samples: np.ndarray) -> Interval:
     """A percentile bootstrap interval. The same samples always give the same one."""
-    batch = max(1, 2**22 // len(samples))  # Bounds the memory.
-    found = stats.bootstrap((samples,), np.mean, n_resamples=4_000, batch=batch, method="percentile", rng=0)
-    return Interval(float(np.mean(samples)), *map(float, found.confidence_interval))
+    rng, batches = np.random.default_rng(0), np.array_split(range(_RESAMPLES), 1 + len(samples) // 1_000)
+    means = np.concatenate([rng.choice(samples, (len(batch), len(samples))).mean(1) for batch in batches])
+    return Interval(float(np.mean(samples)), *np.quantile(means, [_TAIL, 1 - _TAIL]).tolist())
 
 
 def exact_binomial(events: int, trials: int) -> Interval:
     """The Clopper-Pearson interval."""
-    low, high = stats.binomtest(events, trials).proportion_ci(method="exact")
+    low = scipy.special.betaincinv(events, trials - events + 1, _TAIL) if events else 0
+    high = scipy.special.betaincinv(events + 1, trials - events, 1 - _TAIL) if events < trials else 1
     return Interval(events / trials, float(low), float(high))
 
 

@@ -5,7 +5,7 @@ directions H^-1 g and H^-1 b, so only their inner products are needed.
 """
 
 import numpy as np
-from scipy import linalg, optimize
+import scipy
 
 _RIDGE = 1e-6  # Keeps limits that conflict, or that repeat each other, solvable.
 _LOG_PRICE_SPAN = -5.0, 25.0
@@ -20,12 +20,13 @@ def blend(gram: np.ndarray, excess: np.ndarray, radius: float) -> np.ndarray:
     per_length = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
     gram = gram * np.outer(per_length, per_length)
     excess = excess * per_length[1:] / np.sqrt(2 * radius)  # In these units the region is the unit ball.
-    root = linalg.cholesky(gram[1:, 1:] + _RIDGE * np.eye(len(excess)))
+    root = scipy.linalg.cholesky(gram[1:, 1:] + _RIDGE * np.eye(len(excess)))
 
     def weights(reward_weight: float) -> np.ndarray:
         """The point nearest to this much of the reward's direction that is within the limits."""
         overshoot = excess + reward_weight * gram[0, 1:]
-        duals = optimize.nnls(root, linalg.solve_triangular(root, overshoot, trans="T"))[0] if len(excess) else excess
+        target = scipy.linalg.solve_triangular(root, overshoot, trans="T")
+        duals = scipy.optimize.nnls(root, target)[0] if len(excess) else excess
         return np.array([reward_weight, *-duals])
 
     def length(point: np.ndarray) -> float:
@@ -38,5 +39,5 @@ def blend(gram: np.ndarray, excess: np.ndarray, radius: float) -> np.ndarray:
     if beyond_edge(high) >= 0:
         point = weights(0) / length(weights(0))
     else:
-        point = weights(np.exp(-(low if beyond_edge(low) <= 0 else optimize.brentq(beyond_edge, low, high))))
+        point = weights(np.exp(-(low if beyond_edge(low) <= 0 else scipy.optimize.brentq(beyond_edge, low, high))))
     return point * per_length * np.sqrt(2 * radius)

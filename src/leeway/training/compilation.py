@@ -1,5 +1,6 @@
 """How learners are compiled, and kept compiled between runs."""
 
+import os
 from functools import partial
 
 import jax
@@ -16,8 +17,10 @@ _CPU_OPTIONS = {
 jit = partial(jax.jit, compiler_options=_CPU_OPTIONS)
 
 
-def use_cache() -> None:
-    """Cache in the user's own cache folder, unless they have told JAX where."""
+def prepare() -> None:
+    """Set JAX up, wherever the user has not."""
+    # Otherwise the first run takes most of a GPU's memory, and a second cannot start.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     if jax.config.values["jax_compilation_cache_dir"] is None:
         jax.config.update("jax_compilation_cache_dir", str(platformdirs.user_cache_path("leeway") / "jax"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

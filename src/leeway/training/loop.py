@@ -46,7 +46,7 @@ class Loop(ABC):
     cycle: int  # After this many calls of `advance`, past any warm-up, it has learned at least once.
 
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
-        compilation.use_cache()
+        compilation.prepare()
         self.envs, self.limits, self.settings = envs, limits, settings.sized(envs.spaces.action_width)
         self.steps, count = 0, envs.count
         self.rng = np.random.default_rng(Stream.EXPLORATION.of(settings.seed))
@@ -121,12 +121,12 @@ class Loop(ABC):
             self._observation = self.envs.reset(np.ones(self.envs.count, bool)).astype(np.float32)
 
     def _step(self, actions: np.ndarray) -> Outcome:
-        """Returns the outcome in the types that the device takes, and starts new episodes where they ended."""
+        """Also starts new episodes where they ended."""
         outcome = self.envs.step(actions)
         self.steps += int(outcome.valid.sum())
         self._tally.add(outcome)
         ended = outcome.terminated | outcome.truncated
-        over = ended | (self._tally.totals.lengths == self._cut_at) | self._gives_up(outcome)
+        over = ended | self._is_cut()
         self._observation = outcome.observation.astype(np.float32)
         if over.any():
             episodes, whole = self._tally.finish(over, outcome), ended & outcome.valid
@@ -134,11 +134,11 @@ class Loop(ABC):
                 self._record(episodes.select(whole[over]), whole)
             self._cut_at[over] = -1
             self._observation[over] = self.envs.reset(over)
-        return outcome._replace(truncated=over).for_device()
+        return outcome._replace(truncated=over)
 
-    def _gives_up(self, outcome: Outcome) -> np.ndarray:
-        """The copies whose episodes are not worth playing on."""
-        return np.zeros(self.envs.count, bool)
+    def _is_cut(self) -> np.ndarray:
+        """The copies whose episodes stop here, though they have not ended."""
+        return self._tally.totals.lengths == self._cut_at
 
     def _check_finite(self, outputs: np.ndarray) -> None:
         if not np.isfinite(outputs).all():

@@ -1,5 +1,6 @@
 """The loop that every replay learner trains in."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -19,19 +20,25 @@ from leeway.training.block import Block
 from leeway.training.episodes import Episodes
 from leeway.training.history import History
 from leeway.training.loop import Gauges, Loop
-from leeway.training.patience import Patience, longest_exploration
+from leeway.training.magnifier import Magnifier
 from leeway.training.sizes import replay_capacity
 
 # Of a learned noise, for each copy in turn. Those with none measure the policy, whatever the algorithm.
 _NOISE_SHARES = 0.0, 0.3, 1.0, 1.0
 _USUAL_NOISE = 0.3
+_FIRST_LENGTH, _LENGTH_GROWTH = 100, 0.004  # Of an exploring episode, and for each step of training.
 
 
 class _Learning(NamedTuple):
     device: off_policy.State
     block: Block
     actor: Actor
-    patience: Patience
+    magnifier: Magnifier
+
+
+def _on_host(arrays: Any) -> Any:
+    """Copies, since the learner reuses its arrays."""
+    return jax.tree.map(np.array, jax.copy_to_host_async(arrays))
 
 
 class ReplayLoop(Loop):
@@ -41,8 +48,11 @@ class ReplayLoop(Loop):
         self.cycle, self._noise_shares = settings.n_step + 2 * settings.learn_every, np.resize(_NOISE_SHARES, count)
         self._quiet = self._noise_shares == 0
         nothing = Outcome.blank(self._observation, len(limits)).for_device()
-        example = Transition(self._observation, np.zeros((count, spaces.action_width), np.float32), nothing)
-        self._block, self._patience = Block.empty(example, settings.learn_every), Patience.empty(count)
+        still = np.zeros((count, spaces.action_width), np.float32)
+        example = Transition(self._observation, still, nothing, bonus=nothing.reward)
+        self._block = Block.empty(example, settings.learn_every)
+        self._magnifier = Magnifier.empty()
+        self._magnifies = settings.algo == "auto" and not settings.plain_rewards
         # With no time limit on record it may be a vector environment, which cannot be reset at will.
         cuts = settings.algo == "auto" and not settings.whole_episodes and envs.episode_steps is not None
         self._cuttable = ~self._quiet & cuts
@@ -52,11 +62,9 @@ class ReplayLoop(Loop):
         capacity = replay_capacity(settings, spaces.transition_width(len(limits)), count)
         init = compilation.jit(self.algorithm.init, static_argnames="capacity")
         self.state = init(weights, example, capacity=capacity)
-        self._draws_shape = (
-            int(settings.learn_every * count / settings.steps_per_update) + 1,
-            self.algorithm.draws_per_update,
-        )
+        self._burst = math.ceil(settings.learn_every * count / settings.steps_per_update)  # Updates in a call.
         self._learn = compilation.jit(self.algorithm.learn, donate_argnums=0)
+        self._step_size = compilation.jit(self.algorithm.agent.rule.step_size)
         self._actor = self._latest_actor()
         self.history = History.empty(self.policy().actor)
 
@@ -66,31 +74,30 @@ class ReplayLoop(Loop):
 
     def _latest_actor(self) -> Actor:
         """With any outputs that set its noise. This waits for the learner."""
-        network, moments = jax.tree.map(np.array, (self.state.agent.learner.actor, self.state.moments))
+        network, moments = _on_host((self.state.agent.learner.actor, self.state.moments))
         return Actor(moments.scaler, network)
 
     def _act_and_learn(self) -> None:
         observation, action = self._observation, self._choose_actions()
         outcome = self._step(self.envs.spaces.to_actions(action))
-        self._patience.start_again(outcome.truncated)
-        if self._block.add(Transition(observation, action, outcome)):
+        if self._block.add(Transition(observation, action, outcome, self._magnifier.bonus(outcome))):
             steps = jax.tree.map(np.copy, self._block.steps)
-            updates = self._updates_due(self.steps) - self._updates_due(self.steps - int(steps.outcome.valid.sum()))
+            due = self._bursts_by(self.steps) > self._bursts_by(self.steps - int(steps.outcome.valid.sum()))
             # NumPy draws these several times faster than JAX does on a CPU.
-            draws = self.rng.integers(2**31, size=self._draws_shape, dtype=np.int32)
+            draws = self.rng.integers(2**31, size=(self._burst, self.algorithm.draws_per_update), dtype=np.int32)
             # The next block is played with the weights from before this one. So a second core or a GPU
             # learns while the copies step, and the result is the same without.
             self._actor = self._latest_actor()
-            self.state = self._learn(self.state, steps, self._feedback(), draws, np.int32(updates))
+            self.state = self._learn(self.state, steps, self._feedback(), draws, np.bool_(due))
 
     def _feedback(self) -> off_policy.Feedback:
-        return self._steering.feedback(self.ledger, self.steps)
+        weight = self._magnifier.weight(self.ledger.quiet, self.steps) if self._magnifies else 0
+        return self._steering.feedback(self.ledger, self.steps)._replace(bonus_weight=np.float32(weight))
 
-    def _gives_up(self, outcome: Outcome) -> np.ndarray:
-        if not self._cuttable.any():
-            return self._cuttable
-        too_long = self._tally.totals.lengths >= longest_exploration(self.steps)
-        return (self._patience.runs_out(outcome) | too_long) & self._cuttable
+    def _is_cut(self) -> np.ndarray:
+        """A poor policy spends most of a long episode stuck, and learns to live there."""
+        too_long = self._tally.totals.lengths >= _FIRST_LENGTH + _LENGTH_GROWTH * self.steps
+        return super()._is_cut() | (too_long & self._cuttable)
 
     def _choose_actions(self) -> np.ndarray:
         outputs = self._actor(self._observation)
@@ -105,18 +112,16 @@ class ReplayLoop(Loop):
             explored = self.rng.normal(action, _USUAL_NOISE if noise is None else noise).clip(-1, 1)
         return np.where(self._quiet[:, None], action, explored)
 
-    def _updates_due(self, steps: int) -> int:
-        return int(max(0, steps - self.settings.warmup_steps) / self.settings.steps_per_update)
+    def _bursts_by(self, steps: int) -> int:
+        return int(max(0, steps - self.settings.warmup_steps) / (self.settings.steps_per_update * self._burst))
 
     def _record(self, episodes: Episodes, copies: np.ndarray) -> None:
         self.ledger = self.ledger.add(episodes, self._quiet[copies], self.settings.recent_episodes)
 
     def _gauges(self) -> Gauges:
         agent = self.state.agent
-        multipliers, support, diagnostics = jax.tree.map(
-            np.array, (agent.multipliers, agent.learner.critic.support, self.state.diagnostics)
-        )
-        step_sizes = self.algorithm.agent.rule.step_size(multipliers, self._feedback().signal)
+        multipliers, support, diagnostics = _on_host((agent.multipliers, agent.learner.critic.support, self.state.diagnostics))
+        step_sizes = self._step_size(multipliers, self._feedback().signal)
         figures = {**diagnostics._asdict(), "value_low": support.low, "value_high": support.high}
         return Gauges(multipliers.value, step_sizes, figures)
 
@@ -124,7 +129,7 @@ class ReplayLoop(Loop):
         stored = self.state.replay
         filled: Any = np.asarray(stored.rows)[: int(stored.size)]
         return _Learning(
-            self.state._replace(replay=stored._replace(rows=filled)), self._block, self._actor, self._patience
+            self.state._replace(replay=stored._replace(rows=filled)), self._block, self._actor, self._magnifier
         )
 
     def _restore_learning(self, learning: _Learning, same_episodes: bool) -> None:
@@ -132,8 +137,6 @@ class ReplayLoop(Loop):
         rows: Any = np.zeros(self.state.replay.rows.shape, np.float32)
         rows[: len(saved.rows)] = saved.rows
         self.state = jax.tree.map(jnp.array, learning.device._replace(replay=saved._replace(rows=rows)))
-        self._actor, self._patience = learning.actor, learning.patience
+        self._actor, self._magnifier = learning.actor, learning.magnifier
         if same_episodes:
             self._block = learning.block
-        else:
-            self._patience.start_again(np.ones(self.envs.count, bool))
