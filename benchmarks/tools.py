@@ -18,6 +18,10 @@ from leeway.storage.tables import csv_text, read_csv
 from leeway.training.session import Session
 
 LIMITS = Path(__file__).resolve().parents[1] / "results" / "limits" / "results.csv"
+RUNS = {
+    "small": ("walker-walk", {"steps": 60_000}),
+    "large": ("humanoid-velocity", {"steps": 200_000, "steps_per_update": 32}),
+}
 SWEEP = 'task = "walker-walk"\nsafety = 0.1\nseed = [1, 2, 3, 4]\nsteps = 40_000\nepisodes = 16\n'
 
 
@@ -60,27 +64,47 @@ def large_report(scratch):
     yield figure("report on 3,000 runs, MB", page.stat().st_size / 1e6, most=10)
 
 
-def one_run(scratch):
-    run, saves, save = scratch / "run", [], Session._save
-    Session._save = lambda *arguments, **keywords: saves.append(timed(save, *arguments, **keywords)[0])
-    trained = leeway.train("quadruped-walk", safety=0.3, steps=250_000, seed=1, out=run)
-    yield figure("checkpoints, share of training time", sum(saves) / trained.result["seconds"], most=0.03)
+def first_step(scratch):
+    """From starting the command to the end of its first step, with its learner compiled before."""
+    code = (
+        "import os; from leeway.cli.main import main; from leeway.training.session import Session; "
+        "Session._log = lambda session, _: (session.loop.metrics(), os._exit(0)); main()"
+    )
+    arguments = ["train", "walker-walk", "--log-every", "64", "--out"]  # By then the learner has been called.
+    seconds = [
+        timed(subprocess.run, [sys.executable, "-c", code, *arguments, scratch / f"first-{index}"], check=True)[0]
+        for index in range(4)
+    ]
+    yield figure("first training step, warm, s", statistics.median(seconds[1:]), most=3)
+    yield figure("leeway --help, s", statistics.median(command_seconds("--help") for _ in range(5)), most=0.3)
 
-    policy, observations = leeway.load(run).policy, np.random.default_rng(0).normal(size=(5_000, 82))
-    seconds = statistics.median(timed(policy, observation)[0] for observation in observations)
-    yield figure("policy(observation), microseconds", 1e6 * seconds, most=100)
-    for arguments in [
-        ["--help"],
-        ["check", "quadruped-walk"],
-        ["evaluate", run],
-        ["export", run, "--onnx", scratch / "policy.onnx"],
-        ["report", run, "--out", scratch / "run.html"],
-        ["video", run, "--out", scratch / "run.mp4", "--steps", 250],
-    ]:
-        yield figure(f"leeway {arguments[0]}, s", command_seconds(*arguments))
+
+def whole_runs(scratch):
+    for size, (task, settings) in RUNS.items():
+        run, saves, save = scratch / size, [], Session._save
+        Session._save = lambda *arguments, **keywords: saves.append(timed(save, *arguments, **keywords)[0])  # noqa: B023
+        trained = leeway.train(task, seed=1, episodes=2, select_from=0, out=run, **settings)
+        Session._save = save
+        yield figure(f"{size}: checkpoint, MB", (run / "checkpoint.safetensors").stat().st_size / 1e6)
+        yield figure(f"{size}: checkpoints, share of training time", sum(saves) / trained.result["seconds"], most=0.03)
+
+        policy = leeway.load(run).policy
+        observations = np.random.default_rng(0).normal(size=(5_000, policy.spaces.width))
+        seconds = statistics.median(timed(policy, observation)[0] for observation in observations)
+        yield figure(f"{size}: policy(observation), microseconds", 1e6 * seconds, most=100)
+        for arguments in [
+            ["check", task],
+            ["evaluate", run, "--episodes", 100],
+            ["export", run, "--onnx", run / "policy.onnx"],
+            ["report", run, "--out", run / "run.html"],
+            ["video", run, "--out", run / "run.mp4", "--steps", 250],
+            ["resume", run, "--steps", trained.result["steps"] + 64],
+        ]:
+            most = 6 if (task, arguments[0]) == ("walker-walk", "evaluate") else None
+            yield figure(f"{size}: leeway {arguments[0]}, s", command_seconds(*arguments), most=most)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        rows = record(row for part in (sweeps, large_report, one_run) for row in part(Path(folder)))
+        rows = record(row for part in (first_step, whole_runs, large_report, sweeps) for row in part(Path(folder)))
     sys.exit(any(row["met"] is False for row in rows))

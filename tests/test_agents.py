@@ -149,7 +149,9 @@ def test_replay_keeps_episodes_apart_and_drops_steps_that_did_not_happen():
         number = np.full((1, 1), float(time))
         flags = [np.array([flag]) for flag in (ending == "terminated", ending == "truncated", ending != "diverged")]
         reward = np.array([np.nan if ending == "diverged" else 1.0])
-        return Transition(number, -number, Outcome(number + 0.5, reward, 10 * reward[None], number, *flags), 100 * reward)
+        return Transition(
+            number, -number, Outcome(number + 0.5, reward, 10 * reward[None], number, *flags), 100 * reward
+        )
 
     store = replay.init(8, 2, step(0))
     for time, ending in enumerate(["", "terminated", "", "truncated", "", "diverged", "", ""]):

@@ -106,7 +106,7 @@ def test_auto_cuts_early_exploring_episodes_and_never_one_that_measures(keywords
         [Limit("velocity", 25, "episode")],
         settings,
     )
-    loop._learn = lambda state, *_: state  # Nothing is learned in the warm-up, so skip compiling.
+    loop._learn = lambda state, *_: (state, state.acting)  # Nothing is learned in the warm-up, so skip compiling.
     for _ in range(150):
         loop.advance()
     # After n steps of each of 4 copies, the longest is 100 + 0.016 n, which n = 102 reaches.
@@ -116,6 +116,11 @@ def test_auto_cuts_early_exploring_episodes_and_never_one_that_measures(keywords
 def test_the_critic_follows_the_number_of_actions_unless_it_is_given():
     assert [Settings.of().sized(width).critic_layers for width in (16, 17)] == ["128,128", "256,256"]
     assert Settings.of(critic_layers="128,128").sized(17).critic_layers == "128,128"
+
+
+def test_the_batch_follows_the_device_unless_it_is_given():
+    assert [Settings.of().sized(1, accelerated).batch_size for accelerated in (False, True)] == [128, 512]
+    assert Settings.of(batch_size=128).sized(1, accelerated=True).batch_size == 128
 
 
 def steered(limit, returns, costs, steps=0):

@@ -12,7 +12,7 @@ import numpy as np
 import optax
 
 from leeway.agents.experience import Diagnostics, Experience, first_log_spread, mean_over
-from leeway.agents.networks import init_observer, learning_rate, outputs_of
+from leeway.agents.networks import clipped, init_observer, learning_rate, outputs_of
 from leeway.core.network import Layer, Network
 from leeway.core.settings import Settings
 from leeway.core.spaces import Spaces
@@ -53,7 +53,7 @@ class Impala:
     @property
     def optimiser(self) -> optax.GradientTransformation:
         rmsprop = optax.rmsprop(learning_rate(self.settings), decay=0.99, eps=1e-10, bias_correction=True)
-        return optax.chain(optax.clip_by_global_norm(_MAX_GRADIENT_NORM), rmsprop)
+        return clipped(rmsprop, _MAX_GRADIENT_NORM)
 
     def hyperparameters(self, tuning: Any) -> Hyperparameters:
         return Hyperparameters(self.settings.discount, self.settings.trace, 1.0, 0.5, 1.0, self.settings.entropy_weight)

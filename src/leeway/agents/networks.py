@@ -25,9 +25,12 @@ def learning_rate(settings: Settings) -> optax.ScalarOrSchedule:
 
 def adam(settings: Settings, max_gradient_norm: float) -> optax.GradientTransformation:
     # Without eps_root, a weight whose gradient has always been 0 makes a meta-gradient NaN.
-    return optax.chain(
-        optax.clip_by_global_norm(max_gradient_norm), optax.adam(learning_rate(settings), eps_root=1e-16)
-    )
+    return clipped(optax.adam(learning_rate(settings), eps_root=1e-16), max_gradient_norm)
+
+
+def clipped(optimiser: optax.GradientTransformation, max_gradient_norm: float) -> optax.GradientTransformation:
+    """It works on one flat vector, which makes far fewer kernels to compile and launch."""
+    return optax.flatten(optax.chain(optax.clip_by_global_norm(max_gradient_norm), optimiser))
 
 
 def outputs_of(network: Network, inputs: jax.Array) -> jax.Array:

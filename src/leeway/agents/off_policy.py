@@ -13,6 +13,8 @@ from leeway.maths.grading import Grader
 from leeway.maths.moments import Moments
 from leeway.maths.multipliers import Signal
 
+Acting = tuple[Moments, Network]
+
 
 class Feedback(NamedTuple):
     """What finished episodes tell the multipliers."""
@@ -28,6 +30,10 @@ class State(NamedTuple):
     grader: Grader
     replay: replay.Replay
     diagnostics: d4pg.Diagnostics
+
+    @property
+    def acting(self) -> Acting:
+        return self.moments, self.agent.learner.actor
 
 
 _Carry = tuple[lagrangian.State, d4pg.Diagnostics]
@@ -65,8 +71,13 @@ class OffPolicy:
         moments = state.moments.add(steps.observation)
         return state._replace(moments=moments, grader=grader, replay=stored)
 
-    def learn(self, state: State, steps: Transition, feedback: Feedback, draws: jax.Array, due: jax.Array) -> State:
-        """Store `steps`, and then, if they are `due`, make an update for each row of random `draws`."""
+    def learn(
+        self, state: State, steps: Transition, feedback: Feedback, draws: jax.Array, due: jax.Array
+    ) -> tuple[State, Acting]:
+        """Store `steps`, and then, if they are `due`, make an update for each row of random `draws`.
+
+        What acts is returned apart, so that it can still be read once the state has gone to the next call.
+        """
         settings, state = self.learner.settings, self.store(state, steps)
         stored, scaler = state.replay, state.moments.scaler
 
@@ -89,4 +100,5 @@ class OffPolicy:
             lambda carry: carry,
             (state.agent, state.diagnostics),
         )
-        return state._replace(agent=agent, diagnostics=diagnostics)
+        state = state._replace(agent=agent, diagnostics=diagnostics)
+        return state, state.acting

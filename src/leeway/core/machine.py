@@ -2,6 +2,8 @@
 
 import os
 
+from threadpoolctl import threadpool_limits
+
 # What holds each numerical library to one thread. They read these when they are imported.
 SINGLE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PJRT_NPROC"], "1")
 
@@ -12,6 +14,11 @@ def core_ids() -> list[int]:
 
 def usable_cores() -> int:
     return 1 if os.environ.get("PJRT_NPROC") == "1" else len(core_ids())
+
+
+def one_blas_thread() -> threadpool_limits:
+    """Between a policy's small products, NumPy's other threads spin on the cores that simulations need."""
+    return threadpool_limits(1, "blas")
 
 
 def pin(core: int) -> None:

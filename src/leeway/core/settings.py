@@ -28,7 +28,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "select_from": 0.0,
     },
 }
-_BY_SIZE, _MANY_ACTIONS = "by-size", 16
+_BY_SIZE, _MANY_ACTIONS, _BY_DEVICE = "by-size", 16, 0
 
 
 def _within(default: Any, low: float, high: float = math.inf) -> Any:
@@ -91,8 +91,8 @@ class Settings:
     """The learner's discount per step."""
     n_step: int = _within(4, 1, 100)
     """Steps of real reward in each target."""
-    batch_size: int = _within(128, 1, 65_536)
-    """Samples in each update."""
+    batch_size: int = _within(_BY_DEVICE, 0, 65_536)
+    """Samples in each update. 0 is 128, or 512 on a GPU."""
     learning_rate: float = _within(1e-3, 0, 1)
     """Adam's first rate, for actor and critic."""
     learning_rate_halving: int | None = _within(40_000, 1)
@@ -159,11 +159,14 @@ class Settings:
     def changed(self, **changes: Any) -> "Settings":
         return self.of(**{**asdict(self), **changes})
 
-    def sized(self, action_width: int) -> "Settings":
-        """With the widths that were left to the size of the task."""
-        if self.critic_layers != _BY_SIZE:
-            return self
-        return replace(self, critic_layers="256,256" if action_width > _MANY_ACTIONS else "128,128")
+    def sized(self, action_width: int, accelerated: bool = False) -> "Settings":
+        """With the sizes that were left to the task and to the device."""
+        critic = "256,256" if action_width > _MANY_ACTIONS else "128,128"
+        return replace(
+            self,
+            critic_layers=critic if self.critic_layers == _BY_SIZE else self.critic_layers,
+            batch_size=(512 if accelerated else 128) if self.batch_size == _BY_DEVICE else self.batch_size,
+        )
 
     def _check_choices(self) -> None:
         rules = ["gradient", "pid"] + ["relative"] * (self.algo == "auto")

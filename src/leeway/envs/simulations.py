@@ -22,7 +22,10 @@ _DIVERGENCE_WARNINGS = [int(getattr(mujoco.mjtWarning, f"mjWARN_BAD{n}")) for n 
 
 
 def load_model(name: str) -> Any:
-    return mujoco.MjModel.from_xml_path(str(Path(__file__).parent / "models" / name))
+    model = mujoco.MjModel.from_xml_path(str(Path(__file__).parent / "models" / name))
+    # These speed up large scenes. On one robot they only take time, and the physics is the same without.
+    model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_ISLAND) | int(mujoco.mjtDisableBit.mjDSBL_MIDPHASE)
+    return model
 
 
 class Readings(NamedTuple):

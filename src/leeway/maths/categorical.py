@@ -42,7 +42,9 @@ def project(values: jax.Array, probabilities: jax.Array, atoms: jax.Array) -> ja
     """Share each value's probability between its two nearest atoms. Differentiable in `values`."""
     count = atoms.shape[0]
     position = jnp.clip((values - atoms[0]) / (atoms[-1] - atoms[0]), 0, 1) * (count - 1)
-    return jax.lax.platform_dependent(position, probabilities, cpu=partial(_scatter, count), default=partial(_weigh, count))
+    return jax.lax.platform_dependent(
+        position, probabilities, cpu=partial(_scatter, count), default=partial(_weigh, count)
+    )
 
 
 def _scatter(count: int, position: jax.Array, probabilities: jax.Array) -> jax.Array:

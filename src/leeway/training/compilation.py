@@ -6,6 +6,8 @@ from functools import partial
 import jax
 import platformdirs
 
+from leeway.core.machine import usable_cores
+
 # Other devices ignore these.
 _CPU_OPTIONS = {
     # XLA leaves AVX-512 unused unless asked.
@@ -17,10 +19,16 @@ _CPU_OPTIONS = {
 jit = partial(jax.jit, compiler_options=_CPU_OPTIONS)
 
 
-def prepare() -> None:
-    """Set JAX up, wherever the user has not."""
+def prepare(spare_cores: int) -> None:
+    """Set JAX up, wherever the user has not. Its threads leave `spare_cores` to the environments."""
     # Otherwise the first run takes most of a GPU's memory, and a second cannot start.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    if "PJRT_NPROC" not in os.environ:
+        os.environ["PJRT_NPROC"] = str(max(usable_cores() - spare_cores, 1))
+        try:
+            jax.devices()  # Starts the threads, if this is JAX's first use.
+        finally:
+            del os.environ["PJRT_NPROC"]
     if jax.config.values["jax_compilation_cache_dir"] is None:
         jax.config.update("jax_compilation_cache_dir", str(platformdirs.user_cache_path("leeway") / "jax"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from leeway.core.errors import InputError
 from leeway.core.limits import Limit
-from leeway.core.machine import usable_cores
+from leeway.core.machine import one_blas_thread, usable_cores
 from leeway.core.policy import Controller, Policy
 from leeway.envs.batched import Envs
 from leeway.envs.tasks import Task
@@ -39,19 +39,20 @@ def play(
     owed = np.bincount(np.arange(episodes) % envs.count, minlength=envs.count)
     tally, finished = Tally(limits, envs.count), []
     observation = envs.reset(np.ones(envs.count, bool))
-    while owed.any():
-        outcome = envs.step(policy.act_on_rows(observation))
-        tally.add(outcome)
-        observation, ended = outcome.observation, outcome.terminated | outcome.truncated
-        if ended.any():
-            finished.append(tally.finish(ended, outcome).select(owed[ended] > 0))
-            owed[ended] = np.maximum(owed[ended] - 1, 0)
-            observation[ended] = envs.reset(ended)
-        if (stuck := tally.totals.lengths >= longest).any():
-            finished.append(tally.finish(stuck, outcome).select(owed[stuck] > 0))
-            owed[stuck] = 0
-        if envs.episode_steps is None and tally.totals.lengths.max() >= MAX_EPISODE_STEPS:
-            raise InputError(
-                f"An episode ran for {MAX_EPISODE_STEPS:,} steps without ending. Set a length with --max-episode-steps."
-            )
+    with one_blas_thread():
+        while owed.any():
+            outcome = envs.step(policy.act_on_rows(observation))
+            tally.add(outcome)
+            observation, ended = outcome.observation, outcome.terminated | outcome.truncated
+            if ended.any():
+                finished.append(tally.finish(ended, outcome).select(owed[ended] > 0))
+                owed[ended] = np.maximum(owed[ended] - 1, 0)
+                observation[ended] = envs.reset(ended)
+            if (stuck := tally.totals.lengths >= longest).any():
+                finished.append(tally.finish(stuck, outcome).select(owed[stuck] > 0))
+                owed[stuck] = 0
+            if envs.episode_steps is None and tally.totals.lengths.max() >= MAX_EPISODE_STEPS:
+                raise InputError(
+                    f"An episode ran for {MAX_EPISODE_STEPS:,} steps without ending. Set a length with --max-episode-steps."
+                )
     return Episodes.joined(finished)

@@ -43,11 +43,13 @@ class Gauges(NamedTuple):
 class Loop(ABC):
     state: Any
     history: History
+    overlaps = False  # Whether the copies step while it learns.
     cycle: int  # After this many calls of `advance`, past any warm-up, it has learned at least once.
 
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
-        compilation.prepare()
-        self.envs, self.limits, self.settings = envs, limits, settings.sized(envs.spaces.action_width)
+        compilation.prepare(spare_cores=int(self.overlaps))
+        self.envs, self.limits = envs, limits
+        self.settings = settings.sized(envs.spaces.action_width, accelerated=jax.default_backend() != "cpu")
         self.steps, count = 0, envs.count
         self.rng = np.random.default_rng(Stream.EXPLORATION.of(settings.seed))
         self._weights_rng = np.random.default_rng(Stream.WEIGHTS.of(settings.seed))

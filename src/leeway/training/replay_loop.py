@@ -42,6 +42,8 @@ def _on_host(arrays: Any) -> Any:
 
 
 class ReplayLoop(Loop):
+    overlaps = True
+
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
         super().__init__(envs, limits, settings)
         spaces, count = envs.spaces, envs.count
@@ -65,6 +67,7 @@ class ReplayLoop(Loop):
         self._burst = math.ceil(settings.learn_every * count / settings.steps_per_update)  # Updates in a call.
         self._learn = compilation.jit(self.algorithm.learn, donate_argnums=0)
         self._step_size = compilation.jit(self.algorithm.agent.rule.step_size)
+        self._acting = _on_host(self.state.acting)
         self._actor = self._latest_actor()
         self.history = History.empty(self.policy().actor)
 
@@ -74,7 +77,7 @@ class ReplayLoop(Loop):
 
     def _latest_actor(self) -> Actor:
         """With any outputs that set its noise. This waits for the learner."""
-        network, moments = _on_host((self.state.agent.learner.actor, self.state.moments))
+        moments, network = _on_host(self._acting)
         return Actor(moments.scaler, network)
 
     def _act_and_learn(self) -> None:
@@ -87,8 +90,8 @@ class ReplayLoop(Loop):
             draws = self.rng.integers(2**31, size=(self._burst, self.algorithm.draws_per_update), dtype=np.int32)
             # The next block is played with the weights from before this one. So a second core or a GPU
             # learns while the copies step, and the result is the same without.
-            self._actor = self._latest_actor()
-            self.state = self._learn(self.state, steps, self._feedback(), draws, np.bool_(due))
+            self.state, acting = self._learn(self.state, steps, self._feedback(), draws, np.bool_(due))
+            self._actor, self._acting = self._latest_actor(), acting
 
     def _feedback(self) -> off_policy.Feedback:
         weight = self._magnifier.weight(self.ledger.quiet, self.steps) if self._magnifies else 0
@@ -120,7 +123,9 @@ class ReplayLoop(Loop):
 
     def _gauges(self) -> Gauges:
         agent = self.state.agent
-        multipliers, support, diagnostics = _on_host((agent.multipliers, agent.learner.critic.support, self.state.diagnostics))
+        multipliers, support, diagnostics = _on_host(
+            (agent.multipliers, agent.learner.critic.support, self.state.diagnostics)
+        )
         step_sizes = self._step_size(multipliers, self._feedback().signal)
         figures = {**diagnostics._asdict(), "value_low": support.low, "value_high": support.high}
         return Gauges(multipliers.value, step_sizes, figures)
@@ -137,6 +142,7 @@ class ReplayLoop(Loop):
         rows: Any = np.zeros(self.state.replay.rows.shape, np.float32)
         rows[: len(saved.rows)] = saved.rows
         self.state = jax.tree.map(jnp.array, learning.device._replace(replay=saved._replace(rows=rows)))
+        self._acting = learning.device.acting
         self._actor, self._magnifier = learning.actor, learning.magnifier
         if same_episodes:
             self._block = learning.block

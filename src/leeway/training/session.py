@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from leeway.core.errors import RunError
+from leeway.core.machine import one_blas_thread
 from leeway.core.progress import Callback, Progress
 from leeway.envs.tasks import Task
 from leeway.storage.policy_file import Origin, write_policy
@@ -47,7 +48,7 @@ class Session:
         loop, total = self.loop, self.loop.settings.steps
         save_at = self.seconds + _CHECKPOINT_SECONDS
         while True:  # It goes round again only if the program's own signal handler lets it live.
-            with deferred_signals() as signals:
+            with deferred_signals() as signals, one_blas_thread():
                 while loop.steps < total and not signals:
                     self._advance(callback)
                     if self.seconds >= save_at and loop.steps < total:
