@@ -84,7 +84,7 @@ def one_episode(mean_reward):
 
 @pytest.mark.parametrize(("scale", "shift"), [(1, 0), (100, -500)])
 def test_a_faint_slope_is_magnified_until_the_policy_earns(scale, shift):
-    distances = np.linspace(0, 4.5, 4_000)
+    distances = np.linspace(0, 5, 4_000)
     magnifier, seen = magnified(shift + scale * np.exp(-(distances**2)))
     assert (seen[:3_000] - shift) / scale == approx(np.exp(-(distances[:3_000] ** 2) / 5), rel=1e-2)
     weights = [magnifier.weight(one_episode(shift + scale * share), 0) for share in (0, 0.15, 0.03, 0.4)]

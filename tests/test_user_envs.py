@@ -64,7 +64,7 @@ def test_every_autoreset_mode_stores_the_same_transitions_and_totals(mode):
     task = Counter if mode is None else lambda: SyncVectorEnv([Counter] * 4, autoreset_mode=mode)
     run = train_tiny(task, limits={"wear": "1/episode"}, steps=16 * 18, discount=0.5, episodes=32)
     # Columns: place and episode; the reward, cost and discount over up to 4 steps; the next place and episode.
-    rows = np.delete(stored(run), 2, axis=1)
+    rows = np.delete(stored(run), [2, 4], axis=1)  # The action and the bonus.
     assert_array_equal(
         np.unique(rows[rows[:, 1] < 2], axis=0),
         [
@@ -157,7 +157,7 @@ def test_a_lopsided_action_box_is_explored_to_its_ends_and_stored_as_it_was_acte
     costs = {"pump": lambda observation, action, following, info: seen.append(action) or action[0]}
     rows = stored(train_tiny(Tank, limits={"pump": "1/step"}, costs=costs, n_step=1, steps=960))
     assert_allclose(([np.min(seen, 0), np.max(seen, 0)] - np.array([0, -5])) / [1, 2005], [[0, 0], [1, 1]], atol=0.02)
-    actions, reward, cost = rows[:, 7:9], rows[:, 9], rows[:, 10]
+    actions, reward, cost = rows[:, 7:9], rows[:, 9], rows[:, 11]
     assert_allclose((actions + 1) / 2 * [1, 2005] + [0, -5], np.column_stack([cost, 2000 * reward]), atol=1e-3)
 
 

@@ -43,7 +43,8 @@ def env_steps(task, seed, bare=False):
         actions = envs.spaces.to_actions(rng.uniform(-1, 1, (COPIES, envs.spaces.action_width)))
         if bare:
             envs.batch.ctrl[:] = actions
-            return envs.batch.step(nstep=envs.domain.substeps)
+            envs.batch.step(nstep=envs.domain.substeps)
+            return
         outcome = envs.step(actions)
         if (ended := outcome.terminated | outcome.truncated).any():
             envs.reset(ended)

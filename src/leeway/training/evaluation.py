@@ -53,6 +53,7 @@ def play(
                 owed[stuck] = 0
             if envs.episode_steps is None and tally.totals.lengths.max() >= MAX_EPISODE_STEPS:
                 raise InputError(
-                    f"An episode ran for {MAX_EPISODE_STEPS:,} steps without ending. Set a length with --max-episode-steps."
+                    f"An episode ran for {MAX_EPISODE_STEPS:,} steps without ending. "
+                    "Set a length with --max-episode-steps."
                 )
     return Episodes.joined(finished)
