@@ -26,7 +26,9 @@ CORES = sorted(os.sched_getaffinity(0))
 ROBOTS = [task for task in TASKS if task != "mars-rover"]
 LEGGED = ["walker-walk", "quadruped-walk", "humanoid-walk"]
 
-# The best that we found for SBX's SAC, on other seeds.
+# A race is stopped at `most_seconds`, by when a peer has lost by about the target.
+WALKER = {"task": "walker-walk", "score": 900, "cores": 1, "log_every": 8_000, "most_seconds": 300}
+# For SBX's SAC, the better of two settings tried on another seed.
 SMALL_SAC = {"learning_rate": 1e-3, "tau": 0.02, "n_steps": 3, "batch_size": 128, "learning_starts": 1_000}
 WALKER_SAC = SMALL_SAC | {"envs": 16, "gradient_steps": 2, "policy_kwargs": {"net_arch": [128, 128]}}
 WALKER_SAC |= {"n_steps": 5, "batch_size": 256, "gamma": 0.98, "ent_coef": "auto_0.1"}
@@ -53,12 +55,13 @@ def measure(work, contender, script, function, *, cores=2, device="cpu", **keywo
 
 
 def walker(seed):
-    """A peer is stopped once it has lost by more than the target."""
-    race = {"task": "walker-walk", "score": 900, "seed": seed, "cores": 1, "log_every": 8_000, "most_seconds": 300}
     for algo in "auto", "d4pg":
-        yield measure("walker", algo, "ours", "race", **race, algo=algo, unconstrained=True)
-    yield measure("walker", "SBX tuned", "baselines", "race", **race, **WALKER_SAC)
-    yield measure("walker", "SBX defaults", "baselines", "race", **race | {"log_every": 4_000})
+        yield measure("walker", algo, "ours", "race", **WALKER, seed=seed, algo=algo, unconstrained=True)
+    yield measure("walker", "SBX tuned", "baselines", "race", **WALKER, seed=seed, **WALKER_SAC)
+
+
+def walker_defaults(seed):
+    yield measure("walker", "SBX defaults", "baselines", "race", **WALKER | {"log_every": 4_000}, seed=seed)
 
 
 def cartpole(seed):
@@ -84,12 +87,19 @@ def python_envs(seed):
         yield measure(work, "SBX defaults", "baselines", "race", **race)
 
 
-def ppo(seed):
-    for task in "Pendulum-v1", "halfcheetah-velocity":
-        run = {"task": task, "seed": seed, "steps": 204_800}
-        yield measure(f"PPO on {task}", "Leeway", "ours", "ppo", **run)
-        for label, library in ("SBX", "sbx"), ("SB3", "stable_baselines3"):
-            yield measure(f"PPO on {task}", label, "baselines", "ppo", **run, library=library)
+def _ppo(task, seed):
+    run = {"task": task, "seed": seed, "steps": 204_800}
+    yield measure(f"PPO on {task}", "Leeway", "ours", "ppo", **run)
+    for label, library in ("SBX", "sbx"), ("SB3", "stable_baselines3"):
+        yield measure(f"PPO on {task}", label, "baselines", "ppo", **run, library=library)
+
+
+def ppo_python(seed):
+    return _ppo("Pendulum-v1", seed)
+
+
+def ppo_built_in(seed):
+    return _ppo("halfcheetah-velocity", seed)
 
 
 def stepping(seed):
@@ -109,10 +119,7 @@ def updates(seed):
 
 def overlap(seed):
     for task in "walker-walk", "humanoid-walk":
-        for label, cores, learns in ("host alone", 1, False), ("one core", 1, True), ("two cores", 2, True):
-            yield measure(
-                f"overlap on {task}", label, "parts", "step_seconds", task=task, seed=seed, cores=cores, learns=learns
-            )
+        yield measure(f"overlap on {task}", "gain", "parts", "overlap", task=task, seed=seed)
 
 
 def scaling(seed):
@@ -134,10 +141,22 @@ def gpu(seed):
         for preset in "laptop", "paper":
             for device in "cpu", "cuda":
                 run = {"task": task, "seed": seed, "preset": preset, "cores": len(CORES), "device": device}
-                yield measure(f"{task}, {preset} sizes", device, "parts", "step_seconds", **run)
+                yield measure(f"{task}, {preset} sizes", device, "parts", "training_steps", **run)
 
 
-CPU_PARTS = [walker, cartpole, velocity, python_envs, ppo, stepping, updates, overlap, scaling]
+CPU_PARTS = [
+    walker,
+    walker_defaults,
+    cartpole,
+    velocity,
+    python_envs,
+    ppo_python,
+    ppo_built_in,
+    stepping,
+    updates,
+    overlap,
+    scaling,
+]
 
 
 def figures(rows):
@@ -166,9 +185,8 @@ def figures(rows):
             yield f"{work}: share of the matrix rate", side["share"], 0.75, None
         elif "ratio" in side:
             yield f"{work}: times its base's", side["ratio"], None, 2.5 if "stac" in work else 1.5
-        elif work.startswith("overlap"):
-            possible = min(side["host alone"], side["one core"] - side["host alone"])
-            yield f"{work}: share of the possible gain", (side["one core"] - side["two cores"]) / possible, 0.9, None
+        elif "gain" in side:
+            yield f"{work}: share of the possible gain", side["gain"], 0.9, None
         elif "usual" in side:
             yield f"{work}: the most times as long", max(side.values()) / side["usual"], None, 10
     if leads:

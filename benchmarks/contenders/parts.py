@@ -1,6 +1,8 @@
 """Leeway's parts, each timed against what the machine could do."""
 
+import os
 import time
+from pathlib import Path
 
 import jax
 import jax.numpy as jnp
@@ -12,12 +14,14 @@ from leeway.core.settings import Settings, widths
 from leeway.envs.tasks import Task
 from leeway.training import compilation
 from leeway.training.api import start_loop
+from leeway.training.sizes import physics_threads
 
 
 def _started(task, seed, **settings):
     """A loop that has compiled, and is past its warm-up."""
-    plant, chosen = Task.define(task), Settings.of(seed=seed, **settings)
-    loop = start_loop(plant.open(chosen.envs, np.random.SeedSequence(seed)), plant.problem.limits, chosen)
+    plant, chosen = Task.define(task).tried_out(), Settings.of(seed=seed, **settings)
+    envs = plant.open(chosen.envs, np.random.SeedSequence(seed), physics_threads(chosen, plant.spaces))
+    loop = start_loop(envs, plant.problem.limits, chosen)
     while loop.steps < chosen.warmup_steps + 2 * loop.cycle * chosen.envs:
         loop.advance()
     return loop
@@ -62,18 +66,34 @@ def share_of_matrix_rate(task, seed, layers):
     return {"value": products * loop.settings.batch_size * loop._burst / burst / (1024**3 / product)}
 
 
-def step_seconds(task, seed, learns=True, **settings):
-    """For 1,000 steps of training. Unless it `learns`, the host's part alone."""
-    loop = _started(task, seed, **settings)
-    if not learns:
-        loop._learn = lambda state, *_: (state, state.acting)
-    began, first = time.perf_counter(), loop.steps
-    while time.perf_counter() - began < 4:
+def _seconds_for(loop, steps):
+    began = time.perf_counter()
+    for _ in range(steps // loop.envs.count):
         loop.advance()
     jax.block_until_ready(loop.state)
-    return {"value": 1_000 * (time.perf_counter() - began) / (loop.steps - first)}
+    return time.perf_counter() - began
+
+
+def training_steps(task, seed, **settings):
+    """A second, once compiled."""
+    return {"value": 2_048 / _seconds_for(_started(task, seed, **settings), 2_048)}
+
+
+def overlap(task, seed):
+    """The time that a second core saves, as a share of the host's or the learner's, whichever is less."""
+    loop, cores = _started(task, seed), sorted(os.sched_getaffinity(0))
+    learn = loop._learn
+
+    def spell(core_count, learns=True):
+        for thread in Path("/proc/self/task").iterdir():
+            os.sched_setaffinity(int(thread.name), cores[:core_count])
+        loop._learn = learn if learns else lambda state, *_: (state, state.acting)
+        return _seconds_for(loop, 1_024)
+
+    host, one, two = np.transpose([[spell(1, learns=False), spell(1), spell(2)] for _ in range(10)])
+    return {"value": np.median((one - two) / np.minimum(host, one - host))}
 
 
 if __name__ == "__main__":
     one_blas_thread()  # As in a run.
-    serve(update_ratio, share_of_matrix_rate, step_seconds)
+    serve(update_ratio, share_of_matrix_rate, overlap, training_steps)

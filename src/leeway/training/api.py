@@ -21,7 +21,7 @@ from leeway.storage.files import write_json
 from leeway.storage.run_folder import Run, RunFolder, load, sole_writer
 from leeway.training.evaluation import open_for, play
 from leeway.training.seeds import Stream
-from leeway.training.sizes import experience_bytes
+from leeway.training.sizes import experience_bytes, physics_threads
 from leeway.training.verdict import episodes_needed, episodes_to_plan_for, judge
 
 if TYPE_CHECKING:
@@ -161,7 +161,8 @@ def _train(task: Task, settings: Settings, folder: RunFolder, callback: Callback
     from leeway.training.session import Session
 
     with ExitStack() as writing:
-        with closing(task.open(settings.envs, Stream.TRAINING_EPISODES.of(settings.seed))) as envs:
+        threads = physics_threads(settings, task.spaces)
+        with closing(task.open(settings.envs, Stream.TRAINING_EPISODES.of(settings.seed), threads)) as envs:
             session = Session(start_loop(envs, task.problem.limits, settings), folder, started)
             writing.enter_context(sole_writer(folder.path))
             if not resuming:

@@ -1,11 +1,19 @@
-"""How much experience a run keeps."""
+"""How much memory and how many cores a run takes."""
 
 from leeway.core.algorithms import uses_replay
 from leeway.core.errors import InputError
+from leeway.core.machine import usable_cores
 from leeway.core.settings import Settings
 from leeway.core.spaces import Spaces
 
 MAX_REPLAY_BYTES, MAX_ROLLOUT_BYTES = 8 * 10**9, 10**9
+_LEAST_COPIES_A_THREAD = 4
+
+
+def physics_threads(settings: Settings, spaces: Spaces) -> int:
+    """A replay learner works while the copies step, so it keeps half of the cores."""
+    cores = usable_cores() // 2 if uses_replay(settings.algo, spaces) else usable_cores()
+    return max(min(cores, settings.envs // _LEAST_COPIES_A_THREAD), 1)
 
 
 def experience_bytes(settings: Settings, spaces: Spaces, costs: int) -> int:
