@@ -87,7 +87,7 @@ def overlap(task, seed):
     def spell(core_count, learns=True):
         for thread in Path("/proc/self/task").iterdir():
             os.sched_setaffinity(int(thread.name), cores[:core_count])
-        loop._learn = learn if learns else lambda state, *_: (state, state.acting)
+        loop._learn = learn if learns else lambda state, *_: (state, loop._acting)
         return _seconds_for(loop, 1_024)
 
     host, one, two = np.transpose([[spell(1, learns=False), spell(1), spell(2)] for _ in range(10)])
