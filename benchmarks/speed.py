@@ -113,8 +113,12 @@ def stepping(seed):
 def updates(seed):
     alone = {"task": "walker-walk", "seed": seed, "cores": 1}
     yield measure("update, 256 wide", "share", "parts", "share_of_matrix_rate", **alone, layers="256,256")
+    yield from _update_ratios(**alone)
+
+
+def _update_ratios(**keywords):
     for algo, base in ("metal", "rc-d4pg"), ("stac", "impala"):
-        yield measure(f"update of {algo}", "ratio", "parts", "update_ratio", **alone, algo=algo, base=base)
+        yield measure(f"update of {algo}", "ratio", "parts", "update_ratio", **keywords, algo=algo, base=base)
 
 
 def overlap(seed):
@@ -137,11 +141,13 @@ def scaling(seed):
 
 
 def gpu(seed):
-    for task in "walker-walk", "humanoid-walk":
-        for preset in "laptop", "paper":
-            for device in "cpu", "cuda":
-                run = {"task": task, "seed": seed, "preset": preset, "cores": len(CORES), "device": device}
-                yield measure(f"{task}, {preset} sizes", device, "parts", "training_steps", **run)
+    whole = {"seed": seed, "cores": len(CORES)}
+    for task, preset in ("walker-walk", "laptop"), ("humanoid-walk", "laptop"), ("humanoid-walk", "paper"):
+        for device in "cuda", "cpu":
+            work = f"{task}, {preset} sizes"
+            yield measure(work, device, "parts", "training_steps", **whole, device=device, task=task, preset=preset)
+    if seed == SEEDS[0]:
+        yield from _update_ratios(**whole, device="cuda", task="walker-walk")
 
 
 CPU_PARTS = [

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from leeway.agents import d4pg, replay
 from leeway.agents.lagrangian import Lagrangian
+from leeway.agents.networks import clipped
 from leeway.agents.replay import Batch
 from leeway.core.settings import Settings
 from leeway.core.transition import Outcome, Transition
@@ -142,6 +143,16 @@ def test_hard_target_copies_come_once_a_period():
     assert_array_equal(ravel_pytree(state.target_actor)[0], ravel_pytree(first)[0])
     state, _ = jax.jit(learner.update)(state, random_batch(rng), jnp.zeros(2))
     assert_array_equal(ravel_pytree(state.target_actor)[0], ravel_pytree(state.actor)[0])
+
+
+def test_clipping_is_optaxs_and_can_be_differentiated_at_a_gradient_of_zero():
+    def change(gradient):
+        optimiser = clipped(optax.identity(), 2.0)
+        return optimiser.update(gradient, optimiser.init(gradient))[0]
+
+    for gradient in jnp.array([[0.3, -0.4], [30.0, -40.0]]):
+        assert_allclose(change(gradient), optax.clip_by_global_norm(2.0).update(gradient, ())[0], rtol=1e-6)
+    assert_array_equal(jax.jacrev(change)(jnp.zeros(2)), np.eye(2))
 
 
 def test_replay_keeps_episodes_apart_and_drops_steps_that_did_not_happen():

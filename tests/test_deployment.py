@@ -22,6 +22,7 @@ from leeway.core.limits import Limit
 from leeway.maths.moments import Moments
 from leeway.storage.files import read_tensors
 from leeway.tools.overlay import draw
+from leeway.training import compilation
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +51,7 @@ def test_the_learner_the_loaded_policy_and_the_export_agree(cli, tank, batch):
     assert all(env.action_space.contains(action) for action in exported)
     saved = read_tensors(tank.path / "checkpoint.safetensors")[0]
     moments = Moments(*(saved[f"learning.device.moments.{field}"] for field in Moments._fields))
-    learners = np.tanh(policy.actor.network(moments.scaler(jnp.array(rows))))
+    learners = np.tanh(compilation.jit(policy.actor.network.__call__)(moments.scaler(jnp.array(rows))))
     assert_allclose((exported - [0, -5]) / [1, 2005] * 2 - 1, learners, atol=1e-3)
 
 

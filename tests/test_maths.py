@@ -6,11 +6,17 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from leeway.maths import multipliers
-from leeway.maths.categorical import Support, project
+from leeway.maths.categorical import Support, _scatter, _weigh, project
 from leeway.maths.intervals import bootstrap_mean, exact_binomial
 from leeway.maths.moments import Moments
 from leeway.maths.returns import n_step_sums
 from leeway.training import compilation
+
+
+def test_the_projection_for_a_gpu_equals_the_one_for_a_cpu():
+    position, probabilities = np.random.default_rng(0).uniform(0, [[6], [1]], (2, 20))
+    position[:3] = 0, 3, 6
+    assert_allclose(*(way(7, jnp.array(position), jnp.array(probabilities)) for way in (_weigh, _scatter)), atol=1e-5)
 
 
 def test_projection_of_a_worked_example():

@@ -344,7 +344,7 @@ def test_a_script_with_no_main_guard_can_use_workers_and_evaluate_its_own_class(
         "print(leeway.evaluate('run', env_args={'delay': 0})['episodes'])\n"
         "print(leeway.evaluate('run')['episodes'])\n"
     )
-    environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path])}
     done = subprocess.run([sys.executable, "script.py"], env=environment, capture_output=True, text=True)
     assert done.stdout == "2\n2\n", done.stderr
     with pytest.raises(InputError, match="__main__"):

@@ -76,7 +76,7 @@ def _seconds_for(loop, steps):
 
 def training_steps(task, seed, **settings):
     """A second, once compiled."""
-    return {"value": 2_048 / _seconds_for(_started(task, seed, **settings), 2_048)}
+    return {"value": 6_400 / _seconds_for(_started(task, seed, **settings), 6_400)}
 
 
 def overlap(task, seed):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import optax
 
@@ -30,7 +31,12 @@ def adam(settings: Settings, max_gradient_norm: float) -> optax.GradientTransfor
 
 def clipped(optimiser: optax.GradientTransformation, max_gradient_norm: float) -> optax.GradientTransformation:
     """It works on one flat vector, which makes far fewer kernels to compile and launch."""
-    return optax.flatten(optax.chain(optax.clip_by_global_norm(max_gradient_norm), optimiser))
+
+    def clip(gradient: jax.Array, _: object) -> jax.Array:
+        # Optax's own has a NaN derivative where the gradient is 0, which a meta-gradient then takes in.
+        return gradient * jax.lax.rsqrt(jnp.maximum((gradient**2).sum() / max_gradient_norm**2, 1))
+
+    return optax.flatten(optax.chain(optax.stateless(clip), optimiser))
 
 
 def outputs_of(network: Network, inputs: jax.Array) -> jax.Array:

@@ -1,22 +1,33 @@
 """How learners are compiled, and kept compiled between runs."""
 
 import os
-from functools import partial
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 import jax
 import platformdirs
 
 from leeway.core.machine import usable_cores
 
-# Other devices ignore these.
-_CPU_OPTIONS = {
+_OPTIONS = {
+    # So that a seed repeats on a GPU. It also compiles sooner.
+    "xla_gpu_exclude_nondeterministic_ops": True,
     # XLA leaves AVX-512 unused unless asked.
     "xla_cpu_prefer_vector_width": 512,
     # jaxlib 0.10.2 silently gets some fused sums wrong (github.com/jax-ml/jax/issues/39103). This is as fast.
     "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
 }
 
-jit = partial(jax.jit, compiler_options=_CPU_OPTIONS)
+
+def jit(function: Callable[..., Any], **options: Any) -> Any:
+    @wraps(function)
+    def exact(*arguments: Any, **keywords: Any) -> Any:
+        # A GPU would round products to 3 digits, and the policy that acts and ships would not be the one trained.
+        with jax.default_matmul_precision(None if jax.default_backend() == "cpu" else "float32"):
+            return function(*arguments, **keywords)
+
+    return jax.jit(exact, compiler_options=_OPTIONS, **options)
 
 
 def prepare(spare_cores: int) -> None:
