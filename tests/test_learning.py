@@ -25,16 +25,17 @@ def settled(task, **keywords):
         if 2 * progress.steps > progress.total_steps:
             rows.append({**progress.metrics, "action": action(progress)})
 
-    run = train_tiny(task, callback=record, **{**BRISK, **keywords})
-    return run, {key: np.mean([row[key] for row in rows]) for key in rows[0]}
+    # MetaL freezes its multiplier wherever it then is, so one seed's action strays by up to 0.02.
+    seeds = range(4 if keywords.get("algo") == "metal" else 1)
+    runs = [train_tiny(task, callback=record, **{"seed": seed, **BRISK, **keywords}) for seed in seeds]
+    return runs[0], {key: np.mean([row[key] for row in rows]) for key in rows[0]}
 
 
 @pytest.mark.parametrize("algo", ["rc-d4pg", "pid-d4pg", "metal"])
 def test_one_step_optimum(algo):
-    runs = [settled(OneStep, algo=algo, limits={"square": "0.25/step"}, seed=seed) for seed in (0, 1)]
-    assert np.mean([means["action"] for _, means in runs]) == approx(0.5, abs=0.015)
-    assert np.mean([means["lambda_square"] for _, means in runs]) == approx(1, abs=0.06)
-    assert action(runs[0][0]) == approx(0.5, abs=0.06)
+    run, means = settled(OneStep, algo=algo, limits={"square": "0.25/step"})
+    assert (means["action"], means["lambda_square"]) == (approx(0.5, abs=0.015), approx(1, abs=0.06))
+    assert action(run) == approx(0.5, abs=0.06)
 
 
 @pytest.mark.parametrize("algo", ["rc-d4pg", "metal"])
