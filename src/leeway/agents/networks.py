@@ -21,7 +21,7 @@ _LEAST_FRAME_SIDE = 32
 
 def learning_rate(settings: Settings) -> optax.ScalarOrSchedule:
     first, halving = settings.learning_rate, settings.learning_rate_halving
-    return first if halving is None else lambda updates: first / (1 + updates / float(halving))
+    return first if halving is None else lambda updates: first / jnp.minimum(1 + updates / float(halving), 4)
 
 
 def adam(settings: Settings, max_gradient_norm: float) -> optax.GradientTransformation:

@@ -28,7 +28,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "select_from": 0.0,
     },
 }
-_BY_SIZE, _MANY_ACTIONS, _BY_DEVICE = "by-size", 16, 0
+MANY_ACTIONS = 16
+_BY_SIZE, _BY_DEVICE = "by-size", 0
 
 
 def _within(default: Any, low: float, high: float = math.inf) -> Any:
@@ -96,7 +97,7 @@ class Settings:
     learning_rate: float = _within(1e-3, 0, 1)
     """Adam's first rate, for actor and critic."""
     learning_rate_halving: int | None = _within(40_000, 1)
-    """Updates until the rate has halved; it falls as 1 / (1 + updates / this)."""
+    """Updates until the rate has halved; it falls as 1 / (1 + updates / this), to a quarter."""
     target_rate: float = _within(0.02, 0, 1)
     """How far the target networks move towards the trained ones; 1 copies them."""
     target_period: int = _within(1, 1)
@@ -161,7 +162,7 @@ class Settings:
 
     def sized(self, action_width: int, accelerated: bool = False) -> "Settings":
         """With the sizes that were left to the task and to the device."""
-        critic = "256,256" if action_width > _MANY_ACTIONS else "128,128"
+        critic = "256,256" if action_width > MANY_ACTIONS else "128,128"
         return replace(
             self,
             critic_layers=critic if self.critic_layers == _BY_SIZE else self.critic_layers,
