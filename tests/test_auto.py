@@ -1,5 +1,6 @@
 """The parts that `auto` adds to D4PG, and whole runs with its default multiplier settings."""
 
+import functools
 from pathlib import Path
 
 import jax
@@ -12,6 +13,7 @@ from scipy import integrate, stats
 from toy_envs import Cliff, OneStep
 
 from leeway.agents import stochastic
+from leeway.agents.off_policy import lengthened
 from leeway.core.limits import Limit
 from leeway.core.settings import Settings
 from leeway.core.transition import Outcome
@@ -39,11 +41,28 @@ def test_the_entropy_is_that_of_the_squashed_density():
     assert stochastic.entropy(jnp.array(samples), spread) == approx(exact, abs=1e-3)
 
 
-def test_a_graded_cost_grows_past_the_bound_and_a_typical_violation_costs_one():
-    margins = jnp.array([[-1.0, 0], [20, 0], [60, 0], [0, 0]])
+def test_a_graded_cost_grows_past_the_bound_and_other_costs_stay():
+    margins = jnp.array([[-1.0, 0], [1, 0], [49, 0], [0, 0]])  # The typical one is 25.
     costs = jnp.array([[0.0, 3], [1, 0], [1, 0.5], [0, 0]])
-    graded = Grader.empty(2).add(margins[:2]).add(margins[2:]).grade(costs, margins)
-    assert np.array(graded) == approx(np.array([[0, 3], [0.75, 0], [1.25, 0.5], [0, 0]]))
+    grader = Grader.empty(2).add(margins[:2]).add(margins[2:])
+    assert np.array(grader.grade(costs, margins)) == approx(np.array([[0, 3], [0.6, 0], [1.2, 0.5], [0, 0]]))
+    assert grader.recent_grade[1] == 1
+
+
+@pytest.mark.parametrize("later_size", [1e-3, 1, 30])
+def test_recent_violations_cost_one_on_average_however_their_size_has_changed(later_size):
+    """Or else a price per violation would not be the one given."""
+    margins = np.random.default_rng(0).normal(size=(40, 4_000, 1))
+    margins[1:] *= later_size
+    grader = functools.reduce(Grader.add, margins, Grader.empty(1))
+    flags = 1.0 * (margins[-1] > 0)
+    assert (grader.grade(flags, margins[-1]) / grader.recent_grade).mean() == approx(flags.mean(), rel=0.02)
+
+
+@pytest.mark.parametrize(("updates", "horizon"), [(0, 100), (40_000, 200), (10**6, 300)])
+def test_the_horizon_lengthens_to_three_times_and_a_termination_stays_one(updates, horizon):
+    ended, four_steps = lengthened(jnp.array([0, 0.99**4]), jnp.array(updates))
+    assert (ended, 1 / (1 - four_steps**0.25)) == (0, approx(horizon, rel=0.01))
 
 
 def after(updates, signal):
@@ -73,7 +92,7 @@ def test_a_relative_multiplier_slows_for_late_reports_and_for_each_retreat():
 
 
 def magnified(rewards):
-    magnifier = Magnifier.empty()
+    magnifier = Magnifier.empty(on=True)
     step = Outcome.blank(np.zeros((len(rewards), 1)), 0)._replace(reward=rewards, valid=np.ones(len(rewards), bool))
     return magnifier, rewards + magnifier.bonus(step)
 

@@ -13,6 +13,8 @@ from leeway.maths.grading import Grader
 from leeway.maths.moments import Moments
 from leeway.maths.multipliers import Signal
 
+_HORIZON_UPDATES, _LONGEST_HORIZON = 40_000, 3.0
+
 Acting = tuple[Moments, Network]
 
 
@@ -39,11 +41,17 @@ class State(NamedTuple):
 _Carry = tuple[lagrangian.State, d4pg.Diagnostics]
 
 
+def lengthened(discount: jax.Array, updates: jax.Array) -> jax.Array:
+    """A short horizon learns sooner, but will not pay a penalty now for a reward later."""
+    return discount ** (1 / jnp.minimum(1 + updates / _HORIZON_UPDATES, _LONGEST_HORIZON))
+
+
 @dataclass(frozen=True)
 class OffPolicy:
     learner: d4pg.D4PG
     agent: lagrangian.Lagrangian
     grades_costs: bool
+    lengthens_horizon: bool
 
     def init(self, weights: tuple[Network, Network], example: Transition, capacity: int) -> State:
         return State(
@@ -85,8 +93,12 @@ class OffPolicy:
             agent = carry[0]
             batch = replay.sample(stored, row[1:], feedback.bonus_weight)
             batch = batch._replace(
-                observation=scaler(batch.observation), next_observation=scaler(batch.next_observation)
+                observation=scaler(batch.observation),
+                cost=batch.cost / state.grader.recent_grade,
+                next_observation=scaler(batch.next_observation),
             )
+            if self.lengthens_horizon and batch.cost.size:
+                batch = batch._replace(discount=lengthened(batch.discount, agent.learner.updates))
             training = jax.tree.map(lambda field: field[: settings.batch_size], batch)
             validation = jax.tree.map(lambda field: field[settings.batch_size :], batch)
             signal = feedback.signal._replace(excess=feedback.signal.excess[row[0] % feedback.episodes])

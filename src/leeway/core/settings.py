@@ -69,6 +69,8 @@ class Settings:
     """Keep auto from learning from how far a signal is past its bound. The other algorithms never do."""
     plain_rewards: bool = False
     """Keep auto from magnifying faint rewards at first. The other algorithms never do."""
+    fixed_discount: bool = False
+    """Keep auto from lengthening its horizon under limits. The other algorithms never do."""
     whole_episodes: bool = False
     """Keep auto from cutting exploring episodes short. The other algorithms never do."""
     recent_episodes: int = _within(4, 1, 10_000)

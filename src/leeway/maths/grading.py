@@ -8,27 +8,33 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 
-_SAMPLES = 2_000
-_STEEPEST = 8.0
-_FLAG_SHARE = 0.5
+_SAMPLES, _RECENT_SAMPLES = 2_000, 10_000
+_FARTHEST, _FLAG_SHARE = 8.0, 0.5
 
 
 class Grader(NamedTuple):
-    """For each cost, the mean of its first margins past the bound. Then it is fixed, as replay needs."""
+    """Each field has an entry for each cost."""
 
-    seen: jax.Array
-    typical: jax.Array
+    seen: jax.Array  # Violations.
+    typical: jax.Array  # The mean of the first margins past the bound. Then it is fixed, as replay needs.
+    recent_grade: jax.Array  # Of violations. Grades are divided by it, so that a price per violation holds.
 
     @classmethod
     def empty(cls, costs: int) -> "Grader":
-        return cls(jnp.zeros(costs), jnp.zeros(costs))
+        return cls(jnp.zeros(costs), jnp.zeros(costs), jnp.ones(costs))
 
     def add(self, margins: jax.Array) -> "Grader":
-        counted = (margins > 0) & (self.seen < _SAMPLES)
-        seen = self.seen + counted.sum(0)
-        return Grader(seen, self.typical + jnp.where(counted, margins - self.typical, 0).sum(0) / jnp.maximum(seen, 1))
+        past = margins > 0
+        seen = self.seen + past.sum(0)
+
+        def moved(mean: jax.Array, samples: jax.Array, count: jax.Array) -> jax.Array:
+            return mean + jnp.where(past, samples - mean, 0).sum(0) / jnp.maximum(count, 1)
+
+        typical = jnp.where(self.seen < _SAMPLES, moved(self.typical, margins, seen), self.typical)
+        grades = self._replace(typical=typical).grade(1.0 * past, margins)
+        return Grader(seen, typical, moved(self.recent_grade, grades, jnp.minimum(seen, _RECENT_SAMPLES + past.sum(0))))
 
     def grade(self, costs: jax.Array, margins: jax.Array) -> jax.Array:
-        """A typical violation still costs 1."""
-        distance = jnp.minimum(margins / self.typical, _STEEPEST)
+        """It is steepest just past the bound, where a policy that is nearly there needs the slope."""
+        distance = jnp.clip(margins / self.typical, 0, _FARTHEST) ** 0.5
         return jnp.where(margins > 0, _FLAG_SHARE + (1 - _FLAG_SHARE) * distance, costs)

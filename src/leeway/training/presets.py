@@ -24,7 +24,12 @@ def off_policy(settings: Settings) -> OffPolicy:
     # The meta-gradient shrinks with the step size that it tunes, so the usual epsilon would mask it.
     meta_optimiser = optax.adam(settings.meta_rate, eps=1e-18) if settings.algo == "metal" else None
     learner = D4PG(settings, learns_noise=auto and settings.noise is None)
-    return OffPolicy(learner, Lagrangian(learner, rule, meta_optimiser), grades_costs=auto and not settings.flags_only)
+    return OffPolicy(
+        learner,
+        Lagrangian(learner, rule, meta_optimiser),
+        grades_costs=auto and not settings.flags_only,
+        lengthens_horizon=auto and not settings.fixed_discount,
+    )
 
 
 def on_policy(settings: Settings, rollout_steps: int, sees_images: bool = False) -> OnPolicy:
