@@ -8,8 +8,6 @@ from typing import Any
 import jax
 import platformdirs
 
-from leeway.core.machine import usable_cores
-
 _OPTIONS = {
     # So that a seed repeats on a GPU. It also compiles sooner.
     "xla_gpu_exclude_nondeterministic_ops": True,
@@ -30,12 +28,12 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
     return jax.jit(exact, compiler_options=_OPTIONS, **options)
 
 
-def prepare(spare_cores: int) -> None:
-    """Set JAX up, wherever the user has not. Its threads leave `spare_cores` to the environments."""
+def prepare(threads: int) -> None:
+    """Set JAX up, wherever the user has not."""
     # Otherwise the first run takes most of a GPU's memory, and a second cannot start.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     if "PJRT_NPROC" not in os.environ:
-        os.environ["PJRT_NPROC"] = str(max(usable_cores() - spare_cores, 1))
+        os.environ["PJRT_NPROC"] = str(threads)
         try:
             jax.devices()  # Starts the threads, if this is JAX's first use.
         finally:

@@ -18,6 +18,7 @@ from leeway.training.episodes import Episodes, Tally, Totals
 from leeway.training.history import History
 from leeway.training.ledger import Ledger
 from leeway.training.seeds import Stream
+from leeway.training.sizes import learner_threads
 from leeway.training.steering import Steering
 
 
@@ -43,11 +44,10 @@ class Gauges(NamedTuple):
 class Loop(ABC):
     state: Any
     history: History
-    overlaps = False  # Whether the copies step while it learns.
     cycle: int  # After this many calls of `advance`, past any warm-up, it has learned at least once.
 
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
-        compilation.prepare(spare_cores=int(self.overlaps))
+        compilation.prepare(learner_threads(settings, envs.spaces))
         self.envs, self.limits = envs, limits
         self.settings = settings.sized(envs.spaces.action_width, accelerated=jax.default_backend() != "cpu")
         self.steps, count = 0, envs.count

@@ -25,8 +25,10 @@ class Magnifier(NamedTuple):
     earned: np.ndarray  # The best mean reward of recent episodes so far, as a share of the range.
 
     @classmethod
-    def empty(cls) -> "Magnifier":
-        return cls(np.array([np.inf, -np.inf]), np.zeros(_SAMPLES), np.zeros((), int), np.zeros((), bool), np.zeros(()))
+    def empty(cls, on: bool) -> "Magnifier":
+        """One that is off has seen all its samples already, and found them not faint."""
+        seen = np.array(0 if on else _SAMPLES)
+        return cls(np.array([np.inf, -np.inf]), np.zeros(_SAMPLES), seen, np.zeros((), bool), np.zeros(()))
 
     def bonus(self, outcome: Outcome) -> np.ndarray:
         """What raises each reward, within the range seen, to a root of its share of that range."""

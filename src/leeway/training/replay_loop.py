@@ -42,8 +42,6 @@ def _on_host(arrays: Any) -> Any:
 
 
 class ReplayLoop(Loop):
-    overlaps = True
-
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
         super().__init__(envs, limits, settings)
         spaces, count = envs.spaces, envs.count
@@ -53,8 +51,7 @@ class ReplayLoop(Loop):
         still = np.zeros((count, spaces.action_width), np.float32)
         example = Transition(self._observation, still, nothing, bonus=nothing.reward)
         self._block = Block.empty(example, settings.learn_every)
-        self._magnifier = Magnifier.empty()
-        self._magnifies = settings.algo == "auto" and not settings.plain_rewards
+        self._magnifier = Magnifier.empty(on=settings.algo == "auto" and not settings.plain_rewards)
         # With no time limit on record it may be a vector environment, which cannot be reset at will.
         cuts = settings.algo == "auto" and not settings.whole_episodes and envs.episode_steps is not None
         self._cuttable = ~self._quiet & cuts
@@ -94,7 +91,7 @@ class ReplayLoop(Loop):
             self._actor, self._acting = self._latest_actor(), acting
 
     def _feedback(self) -> off_policy.Feedback:
-        weight = self._magnifier.weight(self.ledger.quiet, self.steps) if self._magnifies else 0
+        weight = self._magnifier.weight(self.ledger.quiet, self.steps)
         return self._steering.feedback(self.ledger, self.steps)._replace(bonus_weight=np.float32(weight))
 
     def _is_cut(self) -> np.ndarray:

@@ -16,6 +16,11 @@ def physics_threads(settings: Settings, spaces: Spaces) -> int:
     return max(min(cores, settings.envs // _LEAST_COPIES_A_THREAD), 1)
 
 
+def learner_threads(settings: Settings, spaces: Spaces) -> int:
+    spared = physics_threads(settings, spaces) if uses_replay(settings.algo, spaces) else 0
+    return max(usable_cores() - spared, 1)
+
+
 def experience_bytes(settings: Settings, spaces: Spaces, costs: int) -> int:
     """The size of the replay or of a rollout. Refuses what the algorithm cannot keep."""
     width = spaces.transition_width(costs)
