@@ -13,6 +13,12 @@ from leeway.tools.report.document import Block, Cell, Estimate, Paragraph
 from leeway.tools.rows import CURVE_POINTS
 
 _MOST_GROUPS, _MOST_PROBLEMS = 8, 16
+_CURVES = {  # Each one's subject, and its axis.
+    "return": ("Return", "return"),
+    "cost": ("Cost against its limit (dashed)", "{}"),
+    "lambda": ("The multiplier", "lambda, {}"),
+    "step_size": ("The multiplier's step size", "step size, {}"),
+}
 _TITLES = {PENALIZED: "Penalized return", RETURN: "Return", OVERSHOOT: "Overshoot"}
 
 
@@ -52,8 +58,7 @@ def learning_curves(runs: Comparison, methods: Sequence[str]) -> list[Block]:
     shown, blocks = problems[:_MOST_PROBLEMS], list[Block]()
     if len(problems) > len(shown):
         blocks.append(Paragraph(f"These are the first {len(shown)} of {len(problems):,} problems."))
-    kinds = {"return": "Return", "cost": "Cost against its limit (dashed)", "lambda": "The multiplier"}
-    for kind, subject in kinds.items():
+    for kind, (subject, axis) in _CURVES.items():
         # A panel for each problem, or for each of its first limits.
         panels = [(problem, name) for problem in shown for name in ([""] if kind == "return" else _limits(problem))]
         if not panels:
@@ -65,8 +70,10 @@ def learning_curves(runs: Comparison, methods: Sequence[str]) -> list[Block]:
                     _draw_curve(panel, sample.entries, f"curve_{kind}_{name}" if name else "curve_return", colour)
             if kind == "cost":
                 panel.axhline(_limits(problem)[name], color=plots.LIMIT_COLOUR, linestyle="--", linewidth=1)
+            if kind == "step_size" and panel.dataLim.y1 > 0:
+                panel.set_yscale("log", nonpositive="mask")
             sheet.title(panel, runs.title(problem))
-            panel.set_ylabel(plots.short({"return": "return", "cost": name, "lambda": f"lambda, {name}"}[kind], 24))
+            panel.set_ylabel(plots.short(axis.format(name), 24))
             plots.steps_axis(panel)
         sheet.legend(methods)
         caption = (
