@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, FormatStrFormatter, NullFormatter
 
 from leeway.tools.report.document import Figure
 
@@ -77,6 +77,14 @@ def steps_axis(panel: Axes) -> None:
     panel.set_xlim(left=0)
     panel.xaxis.set_major_formatter(EngFormatter(sep=""))
     panel.locator_params(axis="x", nbins=5)
+
+
+def step_size_axis(panel: Axes) -> None:
+    """For a panel that has been drawn. MetaL's step size can fall by many powers of ten."""
+    if panel.dataLim.y1 > 30 * panel.dataLim.minposy:
+        panel.set_yscale("log", nonpositive="mask")
+        panel.yaxis.set_minor_formatter(NullFormatter())
+    panel.yaxis.set_major_formatter(FormatStrFormatter("%.2g"))
 
 
 def _printable(text: str) -> str:

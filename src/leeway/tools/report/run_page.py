@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import FormatStrFormatter, NullFormatter
 
 from leeway.core.algorithms import ALGORITHMS
 from leeway.core.problem import Problem
@@ -104,13 +103,9 @@ def _curves(problem: Problem, metrics: Metrics, result: Mapping[str, Any] | None
         sheet.title(cost, f"{name}, {unit_phrase(limit.unit)}")
         sheet.title(multiplier, "Multiplier (lambda)")
         sheet.title(step_size, "Its step size")
-        sizes = metrics[f"step_size_{name}"][stride]
         multiplier.plot(steps, metrics[f"lambda_{name}"][stride], color=plots.COLOURS[0])
-        step_size.plot(steps, np.where(sizes > 0, sizes, np.nan) if sizes.any() else sizes, color=plots.COLOURS[0])
-        if sizes.any() and sizes.max() > 30 * sizes[sizes > 0].min():
-            step_size.set_yscale("log")
-            step_size.yaxis.set_minor_formatter(NullFormatter())
-        step_size.yaxis.set_major_formatter(FormatStrFormatter("%.2g"))
+        step_size.plot(steps, metrics[f"step_size_{name}"][stride], color=plots.COLOURS[0])
+        plots.step_size_axis(step_size)
         plots.steps_axis(multiplier)
         plots.steps_axis(step_size)
         caption = f"{name} against its limit of {number(limit.amount)} (dashed), and the multiplier that prices it."

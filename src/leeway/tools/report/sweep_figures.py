@@ -70,8 +70,8 @@ def learning_curves(runs: Comparison, methods: Sequence[str]) -> list[Block]:
                     _draw_curve(panel, sample.entries, f"curve_{kind}_{name}" if name else "curve_return", colour)
             if kind == "cost":
                 panel.axhline(_limits(problem)[name], color=plots.LIMIT_COLOUR, linestyle="--", linewidth=1)
-            if kind == "step_size" and panel.dataLim.y1 > 0:
-                panel.set_yscale("log", nonpositive="mask")
+            if kind == "step_size":
+                plots.step_size_axis(panel)
             sheet.title(panel, runs.title(problem))
             panel.set_ylabel(plots.short(axis.format(name), 24))
             plots.steps_axis(panel)
