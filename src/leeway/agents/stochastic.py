@@ -10,13 +10,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from leeway.core.settings import MANY_ACTIONS
-
 FIRST_LOG_TEMPERATURE = math.log(0.03)
 _TEMPERATURE_RATE = 2e-3
 _LOG_SPREADS = -5.0, 0.5
 _FIRST_ENTROPY, _LEAST_ENTROPY, _WIDTH_FALL = 0.4, -3.5, 0.2
-_ENTROPY_FALL, _FALL_UPDATES, _WIDE_FALL_UPDATES = 0.9, 20_000, 120_000
+_ENTROPY_FALL, _FALL_UPDATES = 0.9, 20_000
 _NOISE_ROWS, _NOISE_STRIDE = 4096, 257
 
 
@@ -39,7 +37,7 @@ def tuned(log_temperature: jax.Array, measured_entropy: jax.Array, updates: jax.
 
     It then falls, since noise breaks a tight limit, and n-step returns charge the policy for that.
     """
-    fallen = _ENTROPY_FALL * jnp.log1p(updates / (_WIDE_FALL_UPDATES if width > MANY_ACTIONS else _FALL_UPDATES))
+    fallen = _ENTROPY_FALL * jnp.log1p(updates / _FALL_UPDATES)
     goal = jnp.maximum(_FIRST_ENTROPY - _WIDTH_FALL * math.log(width) - fallen, _LEAST_ENTROPY)
     return log_temperature + _TEMPERATURE_RATE * jnp.clip(goal - measured_entropy, -1, 1)
 

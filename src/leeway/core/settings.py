@@ -28,8 +28,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "select_from": 0.0,
     },
 }
-MANY_ACTIONS = 16
-_BY_SIZE, _BY_DEVICE = "by-size", 0
+_BY_SIZE, _MANY_ACTIONS, _BY_DEVICE = "by-size", 16, 0
 
 
 def _within(default: Any, low: float, high: float = math.inf) -> Any:
@@ -164,7 +163,7 @@ class Settings:
 
     def sized(self, action_width: int, accelerated: bool = False) -> "Settings":
         """With the sizes that were left to the task and to the device."""
-        critic = "256,256" if action_width > MANY_ACTIONS else "128,128"
+        critic = "256,256" if action_width > _MANY_ACTIONS else "128,128"
         return replace(
             self,
             critic_layers=critic if self.critic_layers == _BY_SIZE else self.critic_layers,
