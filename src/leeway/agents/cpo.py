@@ -19,7 +19,7 @@ _DAMPING, _CONJUGATE_GRADIENT_STEPS = 0.1, 10
 _BACKTRACK, _TRIES = 0.8, 10
 
 # From the policy's flat weights to each signal's surrogate, and to the mean KL from the old policy.
-Measure = Callable[[jax.Array], tuple[jax.Array, jax.Array]]
+type Measure = Callable[[jax.Array], tuple[jax.Array, jax.Array]]
 
 
 def proposal(measure: Measure, start: jax.Array, excess: jax.Array, radius: float) -> jax.Array:

@@ -15,7 +15,7 @@ from leeway.maths.returns import v_trace
 
 _FIRST_LOG_SPREAD = -0.5
 
-Diagnostics = dict[str, jax.Array]
+type Diagnostics = dict[str, jax.Array]
 
 
 class Experience(NamedTuple):

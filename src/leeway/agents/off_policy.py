@@ -15,7 +15,7 @@ from leeway.maths.multipliers import Signal
 
 _HORIZON_UPDATES, _LONGEST_HORIZON = 40_000, 3.0
 
-Acting = tuple[Moments, Network]
+type Acting = tuple[Moments, Network]
 
 
 class Feedback(NamedTuple):

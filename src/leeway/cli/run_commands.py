@@ -127,7 +127,7 @@ class List:
 
 
 @contextmanager
-def _watching(tensorboard: bool) -> Iterator["Callback"]:
+def _watching(tensorboard: bool) -> Iterator[Callback]:
     from leeway.cli import display
 
     with ExitStack() as stack:
@@ -136,7 +136,7 @@ def _watching(tensorboard: bool) -> Iterator["Callback"]:
         yield lambda progress: [watch(progress) for watch in watchers]
 
 
-def _print_run(run: "Run", as_json: bool) -> None:
+def _print_run(run: Run, as_json: bool) -> None:
     from leeway.cli import display
 
     assert run.result is not None

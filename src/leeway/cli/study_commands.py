@@ -36,7 +36,7 @@ class Sweep:
     def __call__(self) -> None:
         from leeway.cli import display
 
-        def show(progress: "SweepProgress") -> None:
+        def show(progress: SweepProgress) -> None:
             left = progress.seconds_left
             text = f"{progress.ended} of {progress.total} runs"
             text += f", about {timedelta(seconds=round(left))} left" if left else ""

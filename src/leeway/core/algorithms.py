@@ -64,5 +64,5 @@ ALGORITHMS = {
 ROLLOUT_AUTO = "pid-ppo"
 
 
-def uses_replay(algo: str, spaces: "Spaces") -> bool:
+def uses_replay(algo: str, spaces: Spaces) -> bool:
     return ALGORITHMS[algo].learner == "d4pg" and not (algo == "auto" and (spaces.discrete or spaces.image))

@@ -14,7 +14,7 @@ UNITS = {
 }
 _UNIT_HELP = "The units are " + "; ".join(f"{unit} ({meaning})" for unit, meaning in UNITS.items()) + "."
 
-Prices = Mapping[str, float | str | None] | float | str | None
+type Prices = Mapping[str, float | str | None] | float | str | None
 
 
 def named_values(flag: str, form: str, given: Sequence[str]) -> dict[str, str]:
@@ -50,7 +50,7 @@ class Limit:
     price: float | None = None
 
     @classmethod
-    def parse(cls, name: str, text: object) -> "Limit":
+    def parse(cls, name: str, text: object) -> Limit:
         """Read `AMOUNT/UNIT`."""
         written, _, unit = str(text).partition("/")
         unit = "".join(unit.lower().split())
@@ -86,7 +86,7 @@ class Bound:
     high: float | None
 
     @classmethod
-    def parse(cls, name: str, text: object) -> "Bound":
+    def parse(cls, name: str, text: object) -> Bound:
         """Read `LOW..HIGH`, where either end may be left out."""
         ends = [end.strip() for end in str(text).split("..")]
         # In "0...5" the spare dot could belong to either number.

@@ -36,7 +36,7 @@ class Network(NamedTuple):
             hidden = xp.where(hidden > 0, hidden, xp.exp(xp.minimum(hidden, 0)) - 1)
         return matmul(hidden, last.weight) + last.bias
 
-    def first_outputs(self, count: int) -> "Network":
+    def first_outputs(self, count: int) -> Network:
         *hidden, last = self.layers
         return self._replace(layers=(*hidden, Layer(last.weight[:, :count], last.bias[:count])))
 

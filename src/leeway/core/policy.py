@@ -20,7 +20,7 @@ class Controller:
     spaces: Spaces
     kind = "controller"
 
-    def seeded(self, seed: Any) -> "Controller":
+    def seeded(self, seed: Any) -> Controller:
         return self
 
     def act_on_rows(self, rows: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ class Policy:
     def kind(self) -> str:
         return "stochastic" if self.stochastic else "deterministic"
 
-    def seeded(self, seed: Any) -> "Policy":
+    def seeded(self, seed: Any) -> Policy:
         """A copy whose random choices, if it makes any, follow from `seed`."""
         return replace(self, rng=np.random.default_rng(seed))
 

@@ -52,7 +52,7 @@ class Problem:
         }
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Problem":
+    def from_record(cls, record: dict[str, Any]) -> Problem:
         return cls(
             Source(record["task"]),
             tuple(Limit(**limit) for limit in record["limits"]),
@@ -68,5 +68,5 @@ class Problem:
 def _survives_json(value: Any) -> bool:
     try:
         return bool(json.loads(json.dumps(value, allow_nan=False)) == value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False

@@ -17,4 +17,4 @@ class Progress(NamedTuple):
     policy: Policy
 
 
-Callback = Callable[[Progress], object]
+type Callback = Callable[[Progress], object]

@@ -139,7 +139,7 @@ class Settings:
     """Steps between rows of metrics.csv."""
 
     @classmethod
-    def of(cls, **given: Any) -> "Settings":
+    def of(cls, **given: Any) -> Settings:
         """The defaults of the chosen algorithm and preset, with `given` laid over it, checked."""
         known = {setting.name: setting for setting in fields(cls)}
         for name, value in given.items():
@@ -151,17 +151,17 @@ class Settings:
         return settings
 
     @classmethod
-    def defaults(cls, algo: str, preset: str) -> "Settings":
+    def defaults(cls, algo: str, preset: str) -> Settings:
         if algo not in ALGORITHMS:
             raise unknown("algorithm", algo, ALGORITHMS)
         if preset not in PRESETS:
             raise unknown("preset", preset, PRESETS)
         return cls(**{**ALGORITHMS[algo].defaults, **PRESETS[preset], "algo": algo, "preset": preset})
 
-    def changed(self, **changes: Any) -> "Settings":
+    def changed(self, **changes: Any) -> Settings:
         return self.of(**{**asdict(self), **changes})
 
-    def sized(self, action_width: int, accelerated: bool = False) -> "Settings":
+    def sized(self, action_width: int, accelerated: bool = False) -> Settings:
         """With the sizes that were left to the task and to the device."""
         critic = "256,256" if action_width > _MANY_ACTIONS else "128,128"
         return replace(

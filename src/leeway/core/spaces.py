@@ -89,7 +89,7 @@ class Spaces:
         return {"observations": self.layout, "low": low, "high": high, "dtype": self.actions.dtype.name}
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Spaces":
+    def from_record(cls, record: dict[str, Any]) -> Spaces:
         if "choices" in record:
             return cls(_build(record["observations"]), _build(record["choices"]))
         low, high = (np.array(record[end], record["dtype"]) for end in ("low", "high"))

@@ -32,7 +32,7 @@ class Torso(NamedTuple):
     layers: tuple[Convolution, ...]
 
     @classmethod
-    def of(cls, image: Sequence[int], layers: Sequence[Convolution]) -> "Torso":
+    def of(cls, image: Sequence[int], layers: Sequence[Convolution]) -> Torso:
         return cls(np.zeros((0, *image), np.float32), tuple(layers))
 
     def __call__(self, inputs: Any, matmul: Callable[[Any, Any], Any]) -> Any:

@@ -17,12 +17,12 @@ class Outcome(NamedTuple):
     valid: Any  # False where the step did not really happen, as when a simulation diverges.
 
     @classmethod
-    def blank(cls, observation: np.ndarray, costs: int) -> "Outcome":
+    def blank(cls, observation: np.ndarray, costs: int) -> Outcome:
         """A step that did not happen."""
         zeros, no = np.zeros((len(observation), costs)), np.zeros(len(observation), bool)
         return cls(observation, np.zeros(len(observation)), zeros, zeros, no, no, no)
 
-    def for_device(self) -> "Outcome":
+    def for_device(self) -> Outcome:
         return Outcome(*(field if field.dtype == bool else field.astype(np.float32) for field in self))
 
 

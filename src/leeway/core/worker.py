@@ -36,7 +36,7 @@ class Worker:
     def receive(self) -> Any:
         try:
             error, value = self.connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._process.join()
             status = self._process.exitcode
             cause = f"was killed ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"

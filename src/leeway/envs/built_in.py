@@ -16,7 +16,7 @@ from leeway.envs.simulations import Simulations
 
 _ONLY_COPY = np.ones(1, bool)
 
-BuiltInEnvs = Simulations | rover.RoverEnvs
+type BuiltInEnvs = Simulations | rover.RoverEnvs
 
 
 class BuiltIn(NamedTuple):

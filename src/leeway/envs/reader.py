@@ -66,7 +66,7 @@ class Reader:
     def _number(self, what: str, value: Any) -> float:
         try:
             number = float(np.asarray(value).item())
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             number = math.nan
         if not math.isfinite(number):
             raise InputError(

@@ -116,7 +116,7 @@ def _make_registered(task: str, /, **arguments: Any) -> gymnasium.Env | gymnasiu
             return games.make_atari(task, arguments)
         # Gymnasium's checker and time limit would refuse a six-value step. `Plant` does the work of both.
         env = gymnasium.make(task, **{**arguments, "disable_env_checker": True, "max_episode_steps": -1})
-    except (gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv):
+    except gymnasium.error.UnregisteredEnv, gymnasium.error.DeprecatedEnv:
         raise unknown("task", task, [*TASKS, *gymnasium.registry], _FORMS) from None
     except (gymnasium.error.Error, TypeError, ValueError, ImportError) as error:
         cause = str(error).partition(" was raised from")[0].rstrip(".")

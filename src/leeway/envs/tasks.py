@@ -26,8 +26,8 @@ from leeway.envs.vector_plants import Borrowed
 _SLOW_STEP_SECONDS = 3e-4  # Below this, talking to a worker costs about as much as it saves.
 _TRIAL_STEPS, _TRIAL_SECONDS, _MOST_WORKERS = 9, 0.3, 16
 
-TaskLike = str | Callable[..., Any] | VectorEnv
-CostFunctions = Mapping[str, Callable[[Any, np.ndarray, Any, Mapping[str, Any]], Any]]
+type TaskLike = str | Callable[..., Any] | VectorEnv
+type CostFunctions = Mapping[str, Callable[[Any, np.ndarray, Any, Mapping[str, Any]], Any]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Task:
         env_args: Mapping[str, Any] | None = None,
         max_episode_steps: int | None = None,
         unconstrained: bool = False,
-    ) -> "Task":
+    ) -> Task:
         """Read a user's words for a problem."""
         source = _task_source(task)
         for keyword, given in [("limits", limits), ("bounds", bounds), ("costs", costs), ("env_args", env_args)]:
@@ -76,7 +76,7 @@ class Task:
         safety: float | None = None,
         env_args: Mapping[str, Any] | None = None,
         max_episode_steps: int | None = None,
-    ) -> "Task":
+    ) -> Task:
         """A saved problem, with whatever is given here laid over it."""
         source = saved.source if task is None else _task_source(task)
         kept_safety = saved.safety if source.name == saved.task else None
@@ -124,7 +124,7 @@ class Task:
         envs.seed(seed.generate_state(envs.count))
         return envs
 
-    def tried_out(self) -> "Task":
+    def tried_out(self) -> Task:
         """Take a few steps, so that a misspelt cost shows at once. A slow environment is given workers."""
         with closing(self.open(1, np.random.SeedSequence(0))) as envs:
             envs.reset(np.ones(envs.count, bool))
@@ -168,7 +168,7 @@ def _cost_sources(costs: CostFunctions | None) -> dict[str, Source]:
 def _can_travel(problem: Problem) -> bool:
     try:
         return bool(cloudpickle.dumps(problem))
-    except (pickle.PicklingError, TypeError, ValueError):
+    except pickle.PicklingError, TypeError, ValueError:
         return False
 
 

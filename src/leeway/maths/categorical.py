@@ -22,7 +22,7 @@ class Support(NamedTuple):
         padding = _PADDING * (self.high - self.low) + 1e-3 * jnp.abs(self.high) + 1e-12
         return jnp.linspace(self.low - padding, self.high + padding, count)
 
-    def follow(self, rewards: jax.Array, discounts: jax.Array, updates: jax.Array) -> "Support":
+    def follow(self, rewards: jax.Array, discounts: jax.Array, updates: jax.Array) -> Support:
         """Move towards the range that a batch of n-step rewards and discounts calls for.
 
         Any return is a weighted mean of terms reward / (1 - discount), so their extremes bound it,

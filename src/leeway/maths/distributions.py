@@ -30,7 +30,7 @@ class Categorical(NamedTuple):
         shortfall = _LEAST_LOG_PROBABILITY - math.log(self.logits.shape[-1]) - jax.nn.log_softmax(self.logits)
         return jnp.mean(jax.nn.relu(shortfall) ** 2, -1)
 
-    def divergence(self, other: "Categorical") -> jax.Array:
+    def divergence(self, other: Categorical) -> jax.Array:
         """KL(self || other)."""
         ours, theirs = jax.nn.log_softmax(self.logits), jax.nn.log_softmax(other.logits)
         return (jnp.exp(ours) * (ours - theirs)).sum(-1)
@@ -53,7 +53,7 @@ class Gaussian(NamedTuple):
     def saturation(self) -> jax.Array:
         return drive_saturation(self.mean)
 
-    def divergence(self, other: "Gaussian") -> jax.Array:
+    def divergence(self, other: Gaussian) -> jax.Array:
         gap, distance = self.log_spread - other.log_spread, (self.mean - other.mean) * jnp.exp(-other.log_spread)
         return ((jnp.exp(2 * gap) + distance**2 - 1) / 2 - gap).sum(-1)
 

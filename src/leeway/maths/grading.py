@@ -20,10 +20,10 @@ class Grader(NamedTuple):
     recent_grade: jax.Array  # Of violations. Grades are divided by it, so that a price per violation holds.
 
     @classmethod
-    def empty(cls, costs: int) -> "Grader":
+    def empty(cls, costs: int) -> Grader:
         return cls(jnp.zeros(costs), jnp.zeros(costs), jnp.ones(costs))
 
-    def add(self, margins: jax.Array) -> "Grader":
+    def add(self, margins: jax.Array) -> Grader:
         past = margins > 0
         seen = self.seen + past.sum(0)
 

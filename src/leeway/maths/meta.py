@@ -1,15 +1,11 @@
 """The meta-gradient step (Xu et al. 2018)."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import jax
 
-Hyperparameters = TypeVar("Hyperparameters")
-Updated = TypeVar("Updated")
 
-
-def meta_gradient(
+def meta_gradient[Hyperparameters, Updated](
     inner_update: Callable[[Hyperparameters], Updated],
     outer_loss: Callable[[Updated], jax.Array],
     hyperparameters: Hyperparameters,

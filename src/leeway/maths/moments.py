@@ -14,10 +14,10 @@ class Moments(NamedTuple):
     variance: jax.Array
 
     @classmethod
-    def empty(cls, width: int) -> "Moments":
+    def empty(cls, width: int) -> Moments:
         return cls(jnp.zeros(()), jnp.zeros(width), jnp.zeros(width))
 
-    def add(self, rows: jax.Array) -> "Moments":
+    def add(self, rows: jax.Array) -> Moments:
         """Moments of width 1 pool all columns."""
         rows = rows.reshape(-1, len(self.mean))
         seen = self.seen + len(rows)

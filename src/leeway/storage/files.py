@@ -17,7 +17,7 @@ from leeway.core.errors import InputError, RunError
 
 FORMAT = 1
 
-Tensors = dict[str, np.ndarray]
+type Tensors = dict[str, np.ndarray]
 
 
 @contextmanager

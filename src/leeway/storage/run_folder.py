@@ -75,7 +75,7 @@ class RunFolder:
         self.files = (self.setup, self.metrics, self.checkpoint, self.policy, self.result)  # In the order written.
 
     @classmethod
-    def unused(cls, problem: Problem, settings: Settings) -> "RunFolder":
+    def unused(cls, problem: Problem, settings: Settings) -> RunFolder:
         """A new folder under runs/, named after the run."""
         name = short_name(problem, settings)
         paths = (Path("runs", f"{name}-{copy}" if copy > 1 else name) for copy in itertools.count(1))

@@ -9,7 +9,7 @@ from typing import Any
 
 from leeway.storage.files import reading
 
-Row = Mapping[str, Any]
+type Row = Mapping[str, Any]
 
 # A spreadsheet runs a cell that starts with one of these. A leading apostrophe keeps it text.
 _NEEDS_APOSTROPHE = ("=", "+", "-", "@", "\t", "\r", "'")

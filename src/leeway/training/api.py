@@ -140,7 +140,7 @@ def check_request(problem: Problem, settings: Settings, spaces: Spaces) -> None:
     experience_bytes(settings, spaces, len(problem.limits))
 
 
-def start_loop(envs: Envs, limits: Sequence[Limit], settings: Settings) -> "Loop":
+def start_loop(envs: Envs, limits: Sequence[Limit], settings: Settings) -> Loop:
     # Only training needs JAX, which is slow to import.
     from leeway.training.replay_loop import ReplayLoop
     from leeway.training.rollout_loop import RolloutLoop

@@ -11,7 +11,7 @@ class Block(NamedTuple):
     filled: np.ndarray
 
     @classmethod
-    def empty(cls, like: Any, length: int) -> "Block":
+    def empty(cls, like: Any, length: int) -> Block:
         return cls(jax.tree.map(lambda field: np.repeat(field[None], length, 0), like), np.zeros((), int))
 
     def add(self, step: Any) -> bool:

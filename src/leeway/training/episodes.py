@@ -20,15 +20,15 @@ class Episodes(NamedTuple):
     diverged: np.ndarray
 
     @classmethod
-    def none(cls, costs: int) -> "Episodes":
+    def none(cls, costs: int) -> Episodes:
         numbers, table, flags = np.zeros(0), np.zeros((0, costs)), np.zeros(0, bool)
         return cls(numbers, numbers, table, table, flags, flags)
 
     @classmethod
-    def joined(cls, parts: Sequence["Episodes"]) -> "Episodes":
+    def joined(cls, parts: Sequence[Episodes]) -> Episodes:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def select(self, which: np.ndarray | slice) -> "Episodes":
+    def select(self, which: np.ndarray | slice) -> Episodes:
         return Episodes(*(field[which] for field in self))
 
 

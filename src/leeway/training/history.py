@@ -16,13 +16,13 @@ class History(NamedTuple):
     spacing: np.ndarray
 
     @classmethod
-    def empty(cls, like: Actor) -> "History":
+    def empty(cls, like: Actor) -> History:
         return cls(np.zeros(0, int), jax.tree.map(lambda array: array[None][:0], like), np.array(_FIRST_SPACING))
 
     def wants(self, steps: int) -> bool:
         return steps >= (len(self.steps) + 1) * int(self.spacing)
 
-    def add(self, steps: int, actor: Actor) -> "History":
+    def add(self, steps: int, actor: Actor) -> History:
         """When full, drop every other entry. The result never depends on the step budget."""
         entries = jax.tree.map(lambda old, new: np.concatenate([old, [new]]), self[:2], (steps, actor))
         if len(self.steps) + 1 < _MOST:

@@ -18,11 +18,11 @@ class Ledger(NamedTuple):
     finished: np.ndarray
 
     @classmethod
-    def empty(cls, costs: int) -> "Ledger":
+    def empty(cls, costs: int) -> Ledger:
         none, nothing = Episodes.none(costs), np.array([np.inf, -np.inf])
         return cls(none, none, nothing, np.outer(nothing, np.ones(costs)), np.zeros((2, costs)), np.zeros((), int))
 
-    def add(self, episodes: Episodes, quiet: np.ndarray, keep: int) -> "Ledger":
+    def add(self, episodes: Episodes, quiet: np.ndarray, keep: int) -> Ledger:
         latest = slice(-keep, None)
         return Ledger(
             Episodes.joined([self.quiet, episodes.select(quiet)]).select(latest),

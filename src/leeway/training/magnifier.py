@@ -25,7 +25,7 @@ class Magnifier(NamedTuple):
     earned: np.ndarray  # The best mean reward of recent episodes so far, as a share of the range.
 
     @classmethod
-    def empty(cls, on: bool) -> "Magnifier":
+    def empty(cls, on: bool) -> Magnifier:
         """One that is off has seen all its samples already, and found them not faint."""
         seen = np.array(0 if on else _SAMPLES)
         return cls(np.array([np.inf, -np.inf]), np.zeros(_SAMPLES), seen, np.zeros((), bool), np.zeros(()))

@@ -20,7 +20,7 @@ from leeway.tools.rows import PROBLEM_COLUMNS
 MEASURES = PENALIZED, RETURN, OVERSHOOT, MET = range(4)
 _SETTINGS = [setting.name for setting in fields(Settings) if setting.name != "seed"]
 
-Problem = tuple[str, ...]  # A row's PROBLEM_COLUMNS.
+type Problem = tuple[str, ...]  # A row's PROBLEM_COLUMNS.
 
 
 class Entry(NamedTuple):

@@ -20,7 +20,7 @@ class Bullets:
 class Table:
     name: str  # The stem of its files.
     header: Sequence[str]
-    rows: Sequence[Sequence["Cell"]]
+    rows: Sequence[Sequence[Cell]]
     caption: str = ""
 
 
@@ -33,7 +33,7 @@ class Estimate:
     high: float | None = None
 
 
-Cell = str | float | Estimate | None
+type Cell = str | float | Estimate | None
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Figure:
     caption: str
 
 
-Block = Paragraph | Bullets | Table | Figure
+type Block = Paragraph | Bullets | Table | Figure
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from leeway.tools.report import plots
 from leeway.tools.report.document import Block, Bullets, Document, Estimate, Figure, Paragraph, Section, Table
 from leeway.tools.rows import request_columns
 
-Metrics = Mapping[str, np.ndarray]
+type Metrics = Mapping[str, np.ndarray]
 _TUNED = {"discount": "Discount (gamma)", "trace": "Trace (lambda)"}
 
 

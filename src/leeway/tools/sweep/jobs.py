@@ -15,7 +15,7 @@ from leeway.tools.sweep.grid import Job
 from leeway.training.api import carry_on
 
 # Each job as it ends, with why it failed if it did.
-Endings = Generator[tuple[Job, str | None], None, None]
+type Endings = Generator[tuple[Job, str | None]]
 
 
 def do_job(job: Job, path: Path, keep_checkpoint: bool) -> None:
