@@ -5,11 +5,14 @@ import signal
 import time
 from collections import OrderedDict
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, Tuple
+
+if TYPE_CHECKING:
+    from numbers import Real
 
 
 class OneStep(gymnasium.Env):
@@ -89,7 +92,8 @@ class Tank(gymnasium.Env):
     action_space = Box(np.float32([0, -5]), np.float32([1, 2000]))
     metadata: ClassVar = {"render_modes": ["rgb_array"], "render_fps": 10}
 
-    def __init__(self, drain=1.0, render_mode=None):
+    # `Real` is never imported, so this annotation must not be evaluated.
+    def __init__(self, drain: Real = 1.0, render_mode=None):
         self.drain, self.render_mode = drain, render_mode
 
     def reset(self, *, seed=None, options=None):

@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import sys
+from annotationlib import Format
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import replace
@@ -80,10 +81,15 @@ def for_workers(problem: Problem) -> Problem:
 def make_env(source: Source, arguments: dict[str, Any]) -> Any:
     factory = find(source)
     try:
-        inspect.signature(factory).bind(**arguments)
+        signature_of(factory).bind(**arguments)
     except TypeError as error:
         raise InputError(f"{source.name} cannot be made: {error}. Check --env-arg KEY=VALUE.") from None
     return factory(**arguments)
+
+
+def signature_of(factory: Callable[..., Any]) -> inspect.Signature:
+    """Its annotations may use names that only a type checker imports."""
+    return inspect.signature(factory, annotation_format=Format.FORWARDREF)
 
 
 def find(source: Source) -> Callable[..., Any]:

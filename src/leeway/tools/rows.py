@@ -67,4 +67,6 @@ def _curve(metrics: Sequence[Mapping[str, str]], column: str) -> str:
     """The column's latest value at the end of each twentieth of the run."""
     steps = np.array([float(row["steps"]) for row in metrics])
     latest = np.searchsorted(steps, np.arange(1, CURVE_POINTS + 1) / CURVE_POINTS * steps[-1], side="right") - 1
-    return " ".join(f"{float(metrics[index][column] or 'nan') if index >= 0 else np.nan:.4g}" for index in latest)
+    return " ".join(
+        f"{float(metrics[index][column] or 'nan') if index >= 0 else np.nan:.4g}" for index in latest.tolist()
+    )

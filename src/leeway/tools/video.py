@@ -1,7 +1,6 @@
 """`leeway.video`: one episode, with each constraint's state drawn on it."""
 
 import ctypes.util
-import inspect
 import os
 import sys
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ from leeway.core.settings import checked_number
 from leeway.core.worker import Worker
 from leeway.envs.batched import Envs
 from leeway.envs.built_in import TASKS
-from leeway.envs.sources import find, for_workers
+from leeway.envs.sources import find, for_workers, signature_of
 from leeway.envs.tasks import Task
 from leeway.storage.files import make_folder, replacing
 from leeway.storage.run_folder import Run, load
@@ -83,7 +82,7 @@ def _record(task: Task, policy: Policy, out: Path, seed: int, steps: int) -> Non
 def _rendering(task: Task) -> Task:
     if task.is_built_in:
         return task
-    parameters = inspect.signature(find(task.problem.source)).parameters
+    parameters = signature_of(find(task.problem.source)).parameters
     if "render_mode" in parameters or any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values()):
         return Task(replace(task.problem, env_args={**task.problem.env_args, "render_mode": "rgb_array"}))
     return task
