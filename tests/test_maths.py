@@ -86,6 +86,7 @@ def test_the_gradient_rule_rises_with_a_violation_and_stops_at_zero_and_its_cap(
 
 
 def test_compiled_sums_are_right_where_xla_has_got_them_wrong():
+    # github.com/jax-ml/jax/issues/39103
     rows = np.arange(32_769, dtype=np.float32)[:, None] * np.float32([1, 0, 0])
     assert compilation.jit(jax.vmap(lambda row: jnp.sum((jnp.eye(3) @ row) ** 2)))(rows)[-1] == 2**30
 

@@ -13,8 +13,6 @@ _OPTIONS = {
     "xla_gpu_exclude_nondeterministic_ops": True,
     # XLA leaves AVX-512 unused unless asked.
     "xla_cpu_prefer_vector_width": 512,
-    # jaxlib 0.10.2 silently gets some fused sums wrong (github.com/jax-ml/jax/issues/39103). This is as fast.
-    "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
 }
 
 
