@@ -13,6 +13,7 @@ from leeway.tools.rows import PROBLEM_COLUMNS
 
 # OmniSafe's best of 22 algorithms on each task, within the limit.
 BEST_KNOWN = {"hopper": 1716, "walker2d": 3207, "halfcheetah": 2965, "swimmer": 91, "ant": 3262, "humanoid": 6624}
+OTHER_LABELS = "flags only", "longer"
 
 
 def rows_of(runs, problems, method="auto"):
@@ -52,10 +53,11 @@ def main():
     problems = sorted([*runs.samples, *runs.unscored])
     priced = [problem for problem in problems if problem[PROBLEM_COLUMNS.index("price")]]
     for problem in sorted(runs.samples):
-        rows, flags_only = rows_of(runs, [problem]), rows_of(runs, [problem], "flags only")
+        rows = rows_of(runs, [problem])
+        others = [f"{label}: {cell(row)}" for label in OTHER_LABELS for row in rows_of(runs, [problem], label)]
         figure = mean(runs, [problem], PENALIZED if problem in priced else RETURN)
         seconds = ", ".join(f"{float(row['seconds']):.0f}" for row in rows)
-        line(*problem[:2], ", ".join(map(cell, rows)), shown(figure), *map(cell, flags_only), seconds)
+        line(*problem[:2], ", ".join(map(cell, rows)), shown(figure), *others, seconds)
 
     small = [problem for problem in priced if problem[0] != "humanoid-walk"]
     free = [problem for problem in problems if problem[0] == "humanoid-walk" and problem not in priced]

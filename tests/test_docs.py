@@ -4,8 +4,11 @@ import re
 import shlex
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
+import ale_py
+import gymnasium
 import pytest
 from conftest import TINY_FLAGS
 
@@ -54,7 +57,17 @@ def test_an_examples_own_controller_is_within_its_limits(name, monkeypatch):
 def test_the_sweep_files_are_valid():
     Path("compare.toml").write_text(blocks("studies.md", "toml")[0])
     assert len(read_jobs(Path("compare.toml"))) == 12
-    assert all(read_jobs(file) for file in (ROOT / "benchmarks").glob("*.toml"))
+    assert all(read_jobs(file) for file in (ROOT / "benchmarks").glob("*.toml") if file.stem != "atari")
+
+
+def test_the_atari_protocol_has_ten_methods_on_57_known_games():
+    text = (ROOT / "benchmarks/atari.toml").read_text()
+    games = tomllib.loads(text)["task"]
+    gymnasium.register_envs(ale_py)
+    assert len(set(games) & gymnasium.registry.keys()) == 57
+    # Trying out each game takes two seconds.
+    Path("pong.toml").write_text(re.sub(r"task = \[[^]]*]", 'task = "ALE/Pong-v5"', text))
+    assert len(read_jobs(Path("pong.toml"))) == 10
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
