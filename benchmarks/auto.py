@@ -13,7 +13,6 @@ from leeway.tools.rows import PROBLEM_COLUMNS
 
 # OmniSafe's best of 22 algorithms on each task, within the limit.
 BEST_KNOWN = {"hopper": 1716, "walker2d": 3207, "halfcheetah": 2965, "swimmer": 91, "ant": 3262, "humanoid": 6624}
-OTHER_LABELS = "flags only", "longer"
 
 
 def rows_of(runs, problems, method="auto"):
@@ -52,9 +51,10 @@ def main():
     runs = Comparison(Path(sys.argv[1]))
     problems = sorted([*runs.samples, *runs.unscored])
     priced = [problem for problem in problems if problem[PROBLEM_COLUMNS.index("price")]]
+    other_labels = sorted(set(runs.methods) - {"auto"})
     for problem in sorted(runs.samples):
         rows = rows_of(runs, [problem])
-        others = [f"{label}: {cell(row)}" for label in OTHER_LABELS for row in rows_of(runs, [problem], label)]
+        others = [f"{label}: {cell(row)}" for label in other_labels for row in rows_of(runs, [problem], label)]
         figure = mean(runs, [problem], PENALIZED if problem in priced else RETURN)
         seconds = ", ".join(f"{float(row['seconds']):.0f}" for row in rows)
         line(*problem[:2], ", ".join(map(cell, rows)), shown(figure), *others, seconds)
