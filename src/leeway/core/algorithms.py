@@ -34,6 +34,7 @@ class Algorithm(NamedTuple):
         return (self.rule != "none" or self.learner == "cpo") and self.learner not in _IMPALA_FAMILY
 
 
+_METAL = _PUBLISHED | {"multiplier_rate": 4e-4}  # Its step size mostly falls, so it starts higher.
 _SMALL = {"actor_layers": "64,64", "critic_layers": "64,64"}
 _ROLLOUTS = _PUBLISHED | _SMALL | {"steps": 1_000_000, "recent_episodes": 16}
 _A2C = _ROLLOUTS | {"unroll": 16, "epochs": 1, "batch_size": 65_536, "trace": 1.0, "learning_rate_halving": 2_000}
@@ -49,7 +50,7 @@ ALGORITHMS = {
     "rs-d4pg": Algorithm("D4PG on reward - penalty * cost, with a fixed --penalty", "d4pg", "fixed"),
     "rc-d4pg": Algorithm("D4PG with a Lagrange multiplier for each limit", "d4pg", "gradient"),
     "pid-d4pg": Algorithm("D4PG with a PID controller for each multiplier", "d4pg", "pid"),
-    "metal": Algorithm("RC-D4PG whose multiplier step sizes are tuned by a meta-gradient", "d4pg", "gradient"),
+    "metal": Algorithm("RC-D4PG whose multiplier step sizes are tuned by a meta-gradient", "d4pg", "gradient", _METAL),
     "a2c": Algorithm("advantage actor-critic that ignores limits", "a2c", "none", _A2C),
     "ppo": Algorithm("proximal policy optimisation that ignores limits", "ppo", "none", _ROLLOUTS),
     "rcpo-a2c": Algorithm("A2C with a Lagrange multiplier for each limit", "a2c", "gradient", _A2C),
