@@ -3,17 +3,21 @@
 import operator
 
 import gymnasium
+import jax
 import numpy as np
 import onnxruntime
 import pytest
 from conftest import train_tiny
 from gymnasium.spaces import Box, Discrete
+from jax.flatten_util import ravel_pytree
+from numpy.testing import assert_allclose
 from pytest import approx
 from scipy.signal import correlate
 
 import leeway
-from leeway.agents.networks import init_observer
+from leeway.agents.networks import init_observer, outputs_of
 from leeway.core.errors import InputError
+from leeway.core.network import Network
 from leeway.core.spaces import Spaces
 from leeway.envs.tasks import Task
 
@@ -34,6 +38,22 @@ def test_the_torso_is_a_strided_correlation(shape):
         maps = [correlate(expected, one, "valid")[::stride, ::stride, 0] for one in np.moveaxis(kernel, 3, 0)]
         expected = np.maximum(np.stack(maps, 2) + layer.bias, 0)
     assert torso(image.ravel(), operator.matmul) == approx(expected.ravel(), abs=1e-5)
+
+
+def test_a_large_batch_has_the_outputs_and_derivatives_of_the_plain_network():
+    rng = np.random.default_rng(0)
+    network, images = init_observer(rng, spaces_of((4, 84, 84)), "8", 2, 1.0), rng.normal(size=(40, 4 * 84 * 84))
+
+    def figures(forward):
+        slope = jax.grad(lambda weights, rows: (forward(weights, rows) ** 2).mean())
+        # A meta-gradient goes through a gradient.
+        second = jax.grad(lambda weights, rows: (slope(weights, rows).torso.layers[0].weight ** 2).sum())
+        return ravel_pytree(jax.jit(lambda *both: (forward(*both), slope(*both), second(*both)))(network, images))[0]
+
+    assert "scan" in str(jax.make_jaxpr(outputs_of)(network, images))
+    with jax.enable_x64():
+        network = jax.tree.map(np.float64, network)
+        assert_allclose(figures(outputs_of), figures(Network.__call__), atol=1e-10)
 
 
 def test_only_large_enough_arrays_of_bytes_or_flags_are_images():

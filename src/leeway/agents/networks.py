@@ -1,5 +1,6 @@
 """Networks as training needs them: fresh weights, an optimiser, and a product that is quick to differentiate."""
 
+import math
 import operator
 from collections.abc import Sequence
 from itertools import pairwise
@@ -17,6 +18,7 @@ from leeway.core.torso import Convolution, Torso, channel_axis, sides
 # Each layer's reach in cells, stride and channels: Mnih et al. 2013 for frames, Young and Tian 2019 for boards.
 _FRAME_TORSO, _BOARD_TORSO = [(2, 4, 16), (2, 2, 32)], [(3, 1, 16)]
 _LEAST_FRAME_SIDE = 32
+_PIECE_NUMBERS, _MOST_AT_ONCE = 2**17, 2**20  # Of images going through a torso on a CPU.
 
 
 def learning_rate(settings: Settings) -> optax.ScalarOrSchedule:
@@ -41,7 +43,17 @@ def clipped(optimiser: optax.GradientTransformation, max_gradient_norm: float) -
 
 def outputs_of(network: Network, inputs: jax.Array) -> jax.Array:
     """For inputs with any leading axes."""
-    return network(inputs.reshape(-1, inputs.shape[-1]), matmul).reshape(*inputs.shape[:-1], -1)
+    rows = inputs.reshape(-1, inputs.shape[-1])
+    if network.torso is not None and rows.size > _MOST_AT_ONCE and jax.default_backend() == "cpu":
+        network, rows = network._replace(torso=None), _in_pieces(network.torso, rows)
+    return network(rows, matmul).reshape(*inputs.shape[:-1], -1)
+
+
+def _in_pieces(torso: Torso, rows: jax.Array) -> jax.Array:
+    """A whole batch's patches are far larger than a CPU's cache, and quicker to make again than to keep."""
+    size = math.gcd(len(rows), 2 ** int(math.log2(_PIECE_NUMBERS / rows.shape[1])))
+    features = jax.checkpoint(lambda piece: torso(piece, matmul), prevent_cse=False)
+    return jax.lax.map(features, rows.reshape(-1, size, rows.shape[1])).reshape(len(rows), -1)
 
 
 def init_observer(rng: np.random.Generator, spaces: Spaces, layers: str, outputs: int, last_scale: float) -> Network:
