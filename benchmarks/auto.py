@@ -8,6 +8,8 @@ import math
 import sys
 from pathlib import Path
 
+from common import shown, table_row
+
 from leeway.tools.report.comparison import PENALIZED, RETURN, Comparison
 from leeway.tools.rows import PROBLEM_COLUMNS
 
@@ -37,14 +39,8 @@ def cell(row):
     return " / ".join(figures) + " ✓" * (row["verdict"] == "met")
 
 
-def shown(figure):
-    if figure is None:
-        return "not run"
-    return f"{figure.mean:.0f}" + ("" if figure.low is None else f" ({figure.low:.0f} to {figure.high:.0f})")
-
-
 def line(*cells):
-    print("|", " | ".join(map(str, cells)), "|")
+    print(table_row(cells))
 
 
 def main():

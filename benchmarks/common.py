@@ -1,5 +1,6 @@
-"""What the benchmark scripts share. Each takes the CSV file to write, and exits 1 if it misses a target."""
+"""What the benchmark scripts share. Each exits 1 if it misses a target."""
 
+import re
 import sys
 import time
 from pathlib import Path
@@ -17,8 +18,20 @@ def timed(function, *arguments, **keywords):
     return time.perf_counter() - began, result
 
 
+def shown(figure, form=".0f"):
+    """An estimate, with its interval if it has one."""
+    if figure is None:
+        return "not run"
+    interval = "" if figure.low is None else f" ({figure.low:z{form}} to {figure.high:z{form}})"
+    return re.sub(r"(?<!e)-", "\N{MINUS SIGN}", f"{figure.mean:z{form}}{interval}")
+
+
+def table_row(cells):
+    return f"| {' | '.join(map(str, cells))} |"
+
+
 def record(rows):
-    """Write each row as it arrives."""
+    """Write each row as it arrives, to the CSV file that the script was given."""
     done = []
     for row in rows:
         done.append(row)

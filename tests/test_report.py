@@ -12,6 +12,7 @@ from toy_envs import OneStep
 
 import leeway
 from leeway.storage.tables import csv_text, read_csv
+from leeway.tools.report.comparison import PENALIZED, Comparison
 
 HOSTILE = "<script>alert(1)</script> $x^$ | =1"
 
@@ -45,6 +46,23 @@ def test_means_intervals_and_the_chance_of_winning_agree_with_scipy():
     chance = stats.mannwhitneyu(ours, theirs).statistic / (40 * 30)
     assert float(tables["head-to-head"][0]["d4pg"]) == approx(chance, abs=0.005)
     assert float(tables["head-to-head"][1]["metal"]) == approx(1 - chance, abs=0.005)
+
+
+def test_a_lead_and_its_interval_agree_with_scipy():
+    rng = np.random.default_rng(0)
+    scores = {(algo, task): rng.normal(mean, 100, 30) for algo, mean in [("a", 600), ("b", 540)] for task in "xy"}
+    Path("rows.csv").write_text(
+        csv_text([row(algo, one, task) for (algo, task), many in scores.items() for one in many])
+    )
+    runs = Comparison(Path("rows.csv"))
+    lead = runs.lead("a", "b", list(runs.samples))[PENALIZED]
+
+    def difference(ax, ay, bx, by):
+        return np.mean([ax, ay]) - np.mean([bx, by])
+
+    interval = stats.bootstrap(list(scores.values()), difference, method="percentile", rng=0).confidence_interval
+    assert lead.mean == approx(difference(*scores.values()), abs=1e-3)
+    assert [lead.low, lead.high] == approx(interval, abs=4)
 
 
 def test_failed_and_missing_runs_show_and_cannot_lift_a_mean():

@@ -74,9 +74,17 @@ class Comparison:
 
     def means(self, method: str, problems: Sequence[Problem]) -> list[Estimate | None]:
         """Each of MEASURES, with problems weighted equally and seeds resampled within each."""
-        samples = [self.samples[problem][method] for problem in problems]
-        means = np.mean([sample.measures.mean(0) for sample in samples], axis=0)
-        resampled = np.mean([sample.weights @ sample.measures for sample in samples], axis=0)
+        return self._sums({method: 1}, problems)
+
+    def lead(self, method: str, rival: str, problems: Sequence[Problem]) -> list[Estimate | None]:
+        """The method's means less its rival's."""
+        return self._sums({method: 1, rival: -1}, problems)
+
+    def _sums(self, signs: Mapping[str, int], problems: Sequence[Problem]) -> list[Estimate | None]:
+        samples = [self.samples[problem][method] for method in signs for problem in problems]
+        shares = np.repeat(list(signs.values()), len(problems)) / len(problems)
+        means = shares @ [sample.measures.mean(0) for sample in samples]
+        resampled = np.tensordot(shares, [sample.weights @ sample.measures for sample in samples], 1)
         return [_estimate(means[measure], resampled[:, measure], samples) for measure in MEASURES]
 
     def chance_to_beat(self, method: str, rival: str) -> Estimate | None:

@@ -67,7 +67,7 @@ def learning_curves(runs: Comparison, methods: Sequence[str]) -> list[Block]:
         for panel, (problem, name) in zip(sheet.panels, panels, strict=False):
             for method, colour in zip(methods, plots.COLOURS, strict=False):
                 if sample := runs.samples[problem].get(method):
-                    _draw_curve(panel, sample.entries, f"curve_{kind}_{name}" if name else "curve_return", colour)
+                    draw_curve(panel, sample.entries, f"curve_{kind}_{name}" if name else "curve_return", colour)
             if kind == "cost":
                 panel.axhline(_limits(problem)[name], color=plots.LIMIT_COLOUR, linestyle="--", linewidth=1)
             if kind == "step_size":
@@ -87,7 +87,7 @@ def _limits(problem: Sequence[str]) -> dict[str, float]:
     return {name: float(amount) for name, amount in re.findall(r"(.+?)=(-?[\d.]+(?:e[-+]?\d+)?)/\S+ ?", problem[2])}
 
 
-def _draw_curve(panel: Axes, entries: Sequence[Entry], column: str, colour: str) -> None:
+def draw_curve(panel: Axes, entries: Sequence[Entry], column: str, colour: str) -> None:
     rows = [entry.row for entry in entries if entry.status == "done" and entry.row.get(column)]
     if not rows:
         return
