@@ -45,7 +45,7 @@ def outputs_of(network: Network, inputs: jax.Array) -> jax.Array:
     """For inputs with any leading axes."""
     rows = inputs.reshape(-1, inputs.shape[-1])
     if network.torso is not None and rows.size > _MOST_AT_ONCE and jax.default_backend() == "cpu":
-        network, rows = network._replace(torso=None), _in_pieces(network.torso, rows)
+        rows, network = _in_pieces(network.torso, rows), network._replace(torso=None)
     return network(rows, matmul).reshape(*inputs.shape[:-1], -1)
 
 
