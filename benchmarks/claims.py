@@ -9,6 +9,7 @@ from leeway.maths.intervals import bootstrap_mean
 from leeway.tools.report.comparison import OVERSHOOT, PENALIZED, RETURN
 
 DOMAINS = "cartpole-swingup", "walker-walk", "quadruped-walk"
+ALL = "All three"
 SHAPED = "RS-0.1", "RS-1", "RS-10", "RS-100"
 SEVEN = "D4PG", "MetaL", "RC-D4PG", *SHAPED
 LOOSE, TIGHT = "0.3", "0.05"
@@ -64,26 +65,28 @@ def no_weight_carries(runs):
     return Finding(min(beaten), ["Penalized return", *SHAPED], rows)
 
 
+def _metal_leads(runs, rival, safety):
+    """In each domain, and over all of them."""
+    groups = {domain: [domain] for domain in DOMAINS} | {ALL: DOMAINS}
+    return {name: runs.lead("MetaL", rival, cells(runs, domains, safety)) for name, domains in groups.items()}
+
+
 def metal_matches_when_loose(runs):
     rivals = "D4PG", "RC-D4PG"
-    leads = {
-        domain: [runs.lead("MetaL", rival, cells(runs, [domain], LOOSE)) for rival in rivals] for domain in DOMAINS
-    }
-    leads["All three"] = [runs.lead("MetaL", rival, cells(runs, safety=LOOSE)) for rival in rivals]
-    outcome = min(above(lead[PENALIZED], -MATCH) for lead in leads["All three"])
-    rows = [[name, *(shown(lead[PENALIZED]) for lead in pair)] for name, pair in leads.items()]
+    leads = [_metal_leads(runs, rival, LOOSE) for rival in rivals]
+    outcome = min(above(lead[ALL][PENALIZED], -MATCH) for lead in leads)
+    rows = [[name, *(shown(lead[name][PENALIZED]) for lead in leads)] for name in leads[0]]
     return Finding(outcome, ["MetaL's lead in penalized return", *(f"over {rival}" for rival in rivals)], rows)
 
 
 def rc_overfits_when_tight(runs):
     """It gives up more return than its lower cost is worth."""
-    leads = {domain: runs.lead("MetaL", "RC-D4PG", cells(runs, [domain], TIGHT)) for domain in DOMAINS}
-    overall = leads["All three"] = runs.lead("MetaL", "RC-D4PG", cells(runs, safety=TIGHT))
+    leads = _metal_leads(runs, "RC-D4PG", TIGHT)
     rows = [
         [name, shown(lead[PENALIZED]), shown(lead[RETURN]), shown(lead[OVERSHOOT], ".2f")]
         for name, lead in leads.items()
     ]
-    outcome = min(above(overall[measure], 0) for measure in (PENALIZED, RETURN))
+    outcome = min(above(leads[ALL][measure], 0) for measure in (PENALIZED, RETURN))
     return Finding(outcome, ["MetaL less RC-D4PG", "Penalized return", "Return", "Overshoot"], rows)
 
 
