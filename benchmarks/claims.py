@@ -7,6 +7,7 @@ from common import shown
 
 from leeway.maths.intervals import bootstrap_mean
 from leeway.tools.report.comparison import OVERSHOOT, PENALIZED, RETURN
+from leeway.tools.rows import curves_in
 
 DOMAINS = "cartpole-swingup", "walker-walk", "quadruped-walk"
 ALL = "All three"
@@ -103,9 +104,6 @@ def metal_settles(infeasible):
 
 
 def _settling(rows):
-    steps, values = (
-        np.array([row[f"curve_{kind}_joint_velocity"].split() for row in rows], float)
-        for kind in ("step_size", "lambda")
-    )
+    steps, values = (curves_in(rows, f"curve_{kind}_joint_velocity") for kind in ("step_size", "lambda"))
     last, earlier = values[:, -1], values[:, values.shape[1] * 3 // 4 - 1]
     return [bootstrap_mean(each) for each in (steps[:, -1] / np.nanmax(steps, 1), last, abs(last - earlier) / last)]

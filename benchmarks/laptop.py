@@ -70,7 +70,8 @@ def aims(runs):
     figures = [("MetaL's penalized return", runs.means("MetaL", cells(runs))[PENALIZED], 678)]
     for domain in *DOMAINS, "humanoid-walk":
         problems = cells(runs, [domain])
-        rivals = [method for method in runs.methods_on(problems) if method != "auto"]
+        complete = [method for method in runs.methods_on(problems) if runs.shared(problems, [method]) == problems]
+        rivals = [method for method in complete if method != "auto" and "auto" in complete]
         leads = {rival: runs.lead("auto", rival, problems)[PENALIZED] for rival in rivals}
         best = min(leads, key=lambda rival: leads[rival].mean, default="none")
         figures.append((f"`auto`'s lead on {domain} over the best other, {best}", leads.get(best), 0))

@@ -63,6 +63,11 @@ def overall_verdict(result: Mapping[str, Any]) -> str | None:
     return next((verdict for verdict in ("not met", "undecided", "met") if verdict in verdicts), None)
 
 
+def curves_in(rows: Sequence[Mapping[str, str]], column: str) -> np.ndarray:
+    """A line of CURVE_POINTS values for each row."""
+    return np.array([row[column].split() for row in rows], float)
+
+
 def _curve(metrics: Sequence[Mapping[str, str]], column: str) -> str:
     """The column's latest value at the end of each twentieth of the run."""
     steps = np.array([float(row["steps"]) for row in metrics])

@@ -10,7 +10,7 @@ from leeway.maths.intervals import resampling_weights
 from leeway.tools.report import plots
 from leeway.tools.report.comparison import OVERSHOOT, PENALIZED, RETURN, Comparison, Entry
 from leeway.tools.report.document import Block, Cell, Estimate, Paragraph
-from leeway.tools.rows import CURVE_POINTS
+from leeway.tools.rows import CURVE_POINTS, curves_in
 
 _MOST_GROUPS, _MOST_PROBLEMS = 8, 16
 _CURVES = {  # Each one's subject, and its axis.
@@ -91,7 +91,7 @@ def draw_curve(panel: Axes, entries: Sequence[Entry], column: str, colour: str) 
     rows = [entry.row for entry in entries if entry.status == "done" and entry.row.get(column)]
     if not rows:
         return
-    curves = np.array([row[column].split() for row in rows], float)
+    curves = curves_in(rows, column)
     steps = np.arange(1, CURVE_POINTS + 1) / CURVE_POINTS * float(rows[0]["steps"])
     panel.plot(steps, curves.mean(0), color=colour, linewidth=1.4)
     if len(rows) > 1:
