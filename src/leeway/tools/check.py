@@ -87,8 +87,9 @@ def _trial(envs: Envs, problem: Problem, random: bool) -> _Trial:
     fractional, steps, seconds = np.zeros(len(problem.limits), bool), 0, 0.0
     envs.seed(np.arange(envs.count))
     envs.reset(np.ones(envs.count, bool))
+    started = time.perf_counter()
     while len(episodes.returns) < _TRIAL_EPISODES and steps < MAX_EPISODE_STEPS:
-        if seconds > _TRIAL_SECONDS * (1 if len(episodes.returns) else 2):
+        if steps and time.perf_counter() - started > _TRIAL_SECONDS * (1 if len(episodes.returns) else 2):
             break
         actions = spaces.to_actions(rng.uniform(-1, 1, shape)) if random else np.array([zero] * envs.count)
         began = time.perf_counter()
