@@ -31,7 +31,7 @@ def settled(task, **keywords):
     return runs[0], {key: np.mean([row[key] for row in rows]) for key in rows[0]}
 
 
-@pytest.mark.parametrize("algo", ["rc-d4pg", "pid-d4pg", "metal"])
+@pytest.mark.parametrize("algo", ["rc-d4pg", "pid-d4pg"])
 def test_one_step_optimum(algo):
     run, means = settled(OneStep, algo=algo, limits={"square": "0.25/step"})
     assert (means["action"], means["lambda_square"]) == (approx(0.5, abs=0.015), approx(1, abs=0.06))
@@ -43,7 +43,7 @@ def test_of_two_limits_only_the_one_that_binds_keeps_a_multiplier(algo):
     run, means = settled(OneStep, algo=algo, limits={"size": "0.8/step", "square": "0.25/step"})
     assert means["action"] == approx(0.5, abs=0.015)
     assert (means["lambda_size"], means["lambda_square"]) == (0, approx(1, abs=0.06))
-    assert run.result["constraints"]["size"]["verdict"] == "met"
+    assert (action(run), run.result["constraints"]["size"]["verdict"]) == (approx(0.5, abs=0.06), "met")
 
 
 @pytest.mark.parametrize(

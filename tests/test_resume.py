@@ -17,6 +17,7 @@ from leeway.storage.tables import read_csv
 
 STEPS = 40_000
 SETTINGS = {"algo": "metal", "safety": 0.05, "seed": 2, "steps_per_update": 32, "episodes": 4, "log_every": 1_000}
+SETTINGS |= {"select_from": 0}  # Choosing among policies would take as long as training.
 FLAGS = [*TINY_FLAGS, *(f"--{name.replace('_', '-')}={value}" for name, value in SETTINGS.items())]
 FORMAT_1 = Path(__file__).parent / "format-1-run"
 
@@ -85,6 +86,13 @@ def test_the_legged_tasks_resume_exactly_too(task):
     settings = {"algo": "d4pg", "episodes": 2, "envs": 4, "select_from": 0, "log_every": 400, "warmup_steps": 10**6}
     train_tiny(task, steps=400, out="parts", **settings)
     assert_same(leeway.resume("parts", steps=1_200), train_tiny(task, steps=1_200, out="whole", **settings))
+
+
+def test_a_resumed_run_chooses_among_policies_from_before_it_stopped():
+    settings = {"algo": "d4pg", "episodes": 2, "select_from": 1, "log_every": 400}
+    train_tiny("hopper-velocity", steps=1_200, out="parts", **settings)
+    whole = train_tiny("hopper-velocity", steps=1_600, out="whole", **settings)
+    assert_same(leeway.resume("parts", steps=1_600), whole)
 
 
 def test_resuming_a_finished_run_changes_nothing_and_it_cannot_shrink(unbroken):
