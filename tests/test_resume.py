@@ -88,10 +88,10 @@ def test_the_legged_tasks_resume_exactly_too(task):
     assert_same(leeway.resume("parts", steps=1_200), train_tiny(task, steps=1_200, out="whole", **settings))
 
 
-def test_a_resumed_run_chooses_among_policies_from_before_it_stopped():
-    settings = {"algo": "d4pg", "episodes": 2, "select_from": 1, "log_every": 400}
-    train_tiny("hopper-velocity", steps=1_200, out="parts", **settings)
-    whole = train_tiny("hopper-velocity", steps=1_600, out="whole", **settings)
+def test_a_resumed_run_chooses_the_same_policy_to_ship():
+    settings = {"algo": "ppo", "unroll": 20, "episodes": 2, "select_from": 1, "log_every": 400}
+    leeway.train("hopper-velocity", steps=1_200, out="parts", **settings)
+    whole = leeway.train("hopper-velocity", steps=1_600, out="whole", **settings)
     assert_same(leeway.resume("parts", steps=1_600), whole)
 
 
