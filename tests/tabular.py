@@ -17,11 +17,15 @@ class Table(NamedTuple):
     moves: np.ndarray  # [state, action, next state]
     signals: np.ndarray  # [state, action, the mean reward and then each mean cost]
 
-    def totals(self, probabilities):
-        """A policy's expected return and summed costs, over the rover's time limit of 200 steps."""
+    def flows(self, probabilities):
+        """How often a policy is expected to take each action in each state, within the rover's 200 steps."""
         chain = np.einsum("sa,sat->st", probabilities, self.moves)
         visits = np.linalg.solve((np.eye(len(chain)) - chain).T, (np.eye(len(chain)) - matrix_power(chain, 200))[0])
-        return visits @ np.einsum("sa,sak->sk", probabilities, self.signals)
+        return visits[:, None] * probabilities
+
+    def totals(self, probabilities):
+        """Its expected return and summed costs."""
+        return np.einsum("sa,sak->k", self.flows(probabilities), self.signals)
 
     def optimum(self, limits):
         """The best return within the limits."""

@@ -136,7 +136,7 @@ def test_cpo_finds_that_step_by_conjugate_gradients_and_backtracks_to_the_real_k
     def measure(x, stiffness=1):
         return gradients @ x, stiffness * x @ curvature @ x / 2
 
-    step = cpo.proposal(measure, start, excess, 0.05)
+    step = cpo.proposal(measure, measure, start, excess, 0.05)
     assert_allclose(step, cpo_step(gradients, curvature + 0.1 * np.eye(4), excess, 0.05), atol=1e-3)
     stiffness = 0.05 / measure(step)[1] / 0.6**2
     assert cpo.line_search(lambda x: measure(x, stiffness), start, step, excess, 0.05) == approx(0.8**3)

@@ -1,7 +1,5 @@
 """Learning from images."""
 
-import operator
-
 import gymnasium
 import jax
 import numpy as np
@@ -37,7 +35,7 @@ def test_the_torso_is_a_strided_correlation(shape):
         kernel = layer.weight.swapaxes(1, 2).reshape(reach * stride, reach * stride, *layer.weight.shape[4:])
         maps = [correlate(expected, one, "valid")[::stride, ::stride, 0] for one in np.moveaxis(kernel, 3, 0)]
         expected = np.maximum(np.stack(maps, 2) + layer.bias, 0)
-    assert torso(image.ravel(), operator.matmul) == approx(expected.ravel(), abs=1e-5)
+    assert torso(image.ravel()) == approx(expected.ravel(), abs=1e-5)
 
 
 def test_a_large_batch_has_the_outputs_and_derivatives_of_the_plain_network():

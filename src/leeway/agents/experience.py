@@ -30,6 +30,16 @@ class Experience(NamedTuple):
     ended: jax.Array
     valid: jax.Array
 
+    def next_values(self, values: jax.Array, value_of: Callable[[jax.Array], jax.Array]) -> jax.Array:
+        """Most are the following step's `values`. Those after a termination are never read."""
+        missing = (self.ended & ~self.terminated).any(1) | (np.arange(len(values)) == len(values) - 1)
+
+        def at_time(step: tuple[jax.Array, ...]) -> jax.Array:
+            is_missing, observation, following = step
+            return jax.lax.cond(is_missing, lambda: value_of(observation), lambda: following)
+
+        return jax.lax.map(at_time, (missing, self.next_observation, jnp.roll(values, -1, 0)))
+
     def advantages(
         self,
         values: jax.Array,
@@ -45,18 +55,27 @@ class Experience(NamedTuple):
         return v_trace(jnp.where(self.valid[..., None], errors, 0), onward, trace, ratios, clipping)
 
 
-class Learner(Protocol):
-    """What `on_policy` needs.
+class Standing(NamedTuple):
+    """What the limits ask of an update."""
 
-    `excess` has each cost signal's excess over its limit, per step. `order` has a row for each minibatch.
-    """
+    excess: jax.Array  # Of each cost signal over its limit, per step.
+    temperature: jax.Array | None  # The worth of entropy, in the signals' units. None leaves that to the learner.
+
+
+class Learner(Protocol):
+    """What `on_policy` needs. `order` has a row for each minibatch."""
+
+    @property
+    def longest_discount(self) -> float:
+        """Of any value that it is expected to learn."""
+        ...
 
     def draw_weights(self, rng: np.random.Generator, spaces: Spaces, signals: int) -> Any: ...
 
     def init(self, weights: Any, example: Experience) -> Any: ...
 
     def update(
-        self, state: Any, experience: Experience, excess: jax.Array, order: jax.Array
+        self, state: Any, experience: Experience, standing: Standing, order: jax.Array
     ) -> tuple[Any, Diagnostics]: ...
 
     def acting(self, state: Any) -> tuple[Network, jax.Array | None]:
@@ -74,9 +93,9 @@ def mean_over(valid: jax.Array, values: jax.Array) -> jax.Array:
     return jnp.tensordot(weights, values, valid.ndim)
 
 
-def standardised(valid: jax.Array, values: jax.Array) -> jax.Array:
-    centred = values - mean_over(valid, values)
-    return centred * jax.lax.rsqrt(mean_over(valid, centred**2) + 1e-12)
+def rows_of[Fields](samples: Fields) -> Fields:
+    """With time and copies as one axis."""
+    return jax.tree.map(lambda field: field.reshape(-1, *field.shape[2:]), samples)
 
 
 def descend_minibatches(
@@ -87,7 +106,7 @@ def descend_minibatches(
     order: jax.Array,
 ) -> tuple[tuple[Any, optax.OptState], Diagnostics]:
     """Take the weights and optimiser state in `start` through a step for each row of `order`."""
-    rows = jax.tree.map(lambda field: field.reshape(-1, *field.shape[2:]), samples)
+    rows = rows_of(samples)
 
     def step(carry: tuple[Any, optax.OptState], chosen: jax.Array) -> tuple[tuple[Any, optax.OptState], Diagnostics]:
         weights, memory = carry

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from leeway.agents.experience import Diagnostics, Experience, first_log_spread, mean_over
+from leeway.agents.experience import Diagnostics, Experience, Standing, first_log_spread, mean_over
 from leeway.agents.networks import clipped, init_observer, learning_rate, outputs_of
 from leeway.core.network import Layer, Network
 from leeway.core.settings import Settings
@@ -51,6 +51,10 @@ class Impala:
     conditioned: bool = False
 
     @property
+    def longest_discount(self) -> float:
+        return self.settings.discount
+
+    @property
     def optimiser(self) -> optax.GradientTransformation:
         rmsprop = optax.rmsprop(learning_rate(self.settings), decay=0.99, eps=1e-10, bias_correction=True)
         return clipped(rmsprop, _MAX_GRADIENT_NORM)
@@ -71,7 +75,7 @@ class Impala:
         return State(weights, self.optimiser.init(weights))
 
     def update(
-        self, state: State, experience: Experience, excess: jax.Array, order: jax.Array
+        self, state: State, experience: Experience, standing: Standing, order: jax.Array
     ) -> tuple[State, Diagnostics]:
         return self.descend(state, experience, self.hyperparameters(state.tuning))
 
@@ -107,7 +111,8 @@ class Impala:
         policy, values = self.predict(state, steps.observation)
         frozen_policy, frozen_values = self.predict(frozen, steps.observation)
         log_ratios = log_probability(frozen_policy) - steps.log_probability[..., None]
-        next_values, ratios = self.predict(frozen, steps.next_observation)[1], jnp.exp(log_ratios)
+        next_values = steps.next_values(frozen_values, lambda rows: self.predict(frozen, rows)[1])
+        ratios = jnp.exp(log_ratios)
         advantages = steps.advantages(frozen_values, next_values, hyper.discount, hyper.trace, ratios, hyper.clipping)
         terms = (
             (frozen_values + advantages - values) ** 2,

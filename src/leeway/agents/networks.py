@@ -1,7 +1,6 @@
 """Networks as training needs them: fresh weights, an optimiser, and a product that is quick to differentiate."""
 
 import math
-import operator
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -52,14 +51,14 @@ def outputs_of(network: Network, inputs: jax.Array) -> jax.Array:
 def _in_pieces(torso: Torso, rows: jax.Array) -> jax.Array:
     """A whole batch's patches are far larger than a CPU's cache, and quicker to make again than to keep."""
     size = math.gcd(len(rows), 2 ** int(math.log2(_PIECE_NUMBERS / rows.shape[1])))
-    features = jax.checkpoint(lambda piece: torso(piece, matmul), prevent_cse=False)
+    features = jax.checkpoint(lambda piece: torso(piece), prevent_cse=False)
     return jax.lax.map(features, rows.reshape(-1, size, rows.shape[1])).reshape(len(rows), -1)
 
 
 def init_observer(rng: np.random.Generator, spaces: Spaces, layers: str, outputs: int, last_scale: float) -> Network:
     """A network of observations alone. Images go through a torso first."""
     torso = _init_torso(rng, spaces.image) if spaces.image else None
-    features = spaces.width if torso is None else torso(np.zeros(spaces.width), operator.matmul).size
+    features = spaces.width if torso is None else torso(np.zeros(spaces.width)).size
     return init_network(rng, [features, *widths(layers), outputs], last_scale)._replace(torso=torso)
 
 

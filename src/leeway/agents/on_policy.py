@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import optax
 
-from leeway.agents.experience import Diagnostics, Experience, Learner, mean_over
+from leeway.agents.experience import Diagnostics, Experience, Learner, Standing, mean_over
 from leeway.core.network import Actor, Scaler
 from leeway.core.settings import Settings
 from leeway.core.transition import Outcome
@@ -17,6 +17,9 @@ from leeway.maths.multipliers import Multipliers, Rule, Signal
 
 _SIZE_UPDATES = 200
 _PLENTY = 1e6
+_FIRST_WARMTH, _LAST_WARMTH, _COOLING_STEPS = 3.4, 0.35, 700_000
+_FIRST_LENIENCE, _LENIENT_STEPS = 0.9, 180_000  # The share of an excess that a step of CPO need not close.
+_MOST_PENALISED = 4.0  # The size of the penalised reward, over the reward's, that a temperature keeps up with.
 
 
 class Rollout(NamedTuple):
@@ -43,6 +46,7 @@ class OnPolicy:
     learner: Learner
     rule: Rule
     prices_costs: bool = True  # If not, the learner gets each cost as a signal of its own.
+    heeds_limits: bool = True
     sees_images: bool = False  # Then all pixels are scaled alike, as a convolution needs.
 
     def signals(self, costs: int) -> int:
@@ -64,16 +68,29 @@ class OnPolicy:
         updates, seen = state.updates + 1, mean_over(outcome.valid, signals**2)
         mean_squares = state.mean_squares + (seen - state.mean_squares) / jnp.minimum(updates, _SIZE_UPDATES)
         # Values then come to between about 0.1 and 10, in any units and for any density of reward.
-        scales = jnp.sqrt(jnp.where(mean_squares > 0, mean_squares, 1) / (1 - self.settings.discount))
+        scales = jnp.sqrt(jnp.where(mean_squares > 0, mean_squares, 1) / (1 - self.learner.longest_discount))
 
         moments = state.moments.add(rollout.observation)
         # The statistics that acted, except at first, when they were of one observation from each copy.
         scaler = optax.tree.where(state.updates == 0, moments, state.moments).scaler
         experience = _experience(rollout, scaler, state.actors[0].log_spread, signals / scales)
         excess = jnp.zeros(0) if self.prices_costs else _scaled_excess(signal, scales[1:])
-        learner, diagnostics = self.learner.update(state.learner, experience, excess, order)
+        standing = self._standing(state, outcome, excess, seen[0])
+        learner, diagnostics = self.learner.update(state.learner, experience, standing, order)
         actors = *state.actors[1:], Actor(moments.scaler, *self.learner.acting(learner))
         return State(learner, multipliers, moments, mean_squares, updates, actors), diagnostics
+
+    def _standing(self, state: State, outcome: Outcome, excess: jax.Array, mean_square: jax.Array) -> Standing:
+        """Under limits, discrete choices are kept in play at first. Else the first safe habit ends the search."""
+        if not (self.heeds_limits and outcome.cost.size and state.actors[0].log_spread is None):
+            return Standing(excess, None)
+        steps = state.updates * outcome.valid.size
+        heat, lenience = (1 / (1 + (steps / half) ** 4) for half in (_COOLING_STEPS, _LENIENT_STEPS))
+        # If entropy's worth grew with the penalty, so would the cost of acting at random, and so the multiplier.
+        earned = mean_over(outcome.valid, outcome.reward**2)
+        share = jnp.where(earned > 0, jnp.minimum(_MOST_PENALISED * jnp.sqrt(earned / mean_square), 1), 1)
+        warmth = share * (_LAST_WARMTH + (_FIRST_WARMTH - _LAST_WARMTH) * heat)
+        return Standing(excess * (1 - _FIRST_LENIENCE * lenience), self.settings.entropy_weight * warmth)
 
 
 def _scaled_excess(signal: Signal, scales: jax.Array) -> jax.Array:

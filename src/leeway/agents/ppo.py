@@ -1,6 +1,7 @@
 """PPO (Schulman et al. 2017). With one pass over a rollout its ratios are 1, and it is A2C."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -11,10 +12,10 @@ import optax
 from leeway.agents.experience import (
     Diagnostics,
     Experience,
+    Standing,
     descend_minibatches,
     first_log_spread,
     mean_over,
-    standardised,
 )
 from leeway.agents.networks import adam, init_observer, outputs_of
 from leeway.core.network import Network
@@ -50,6 +51,10 @@ class ActorCritic:
     settings: Settings
 
     @property
+    def longest_discount(self) -> float:
+        return self.settings.discount
+
+    @property
     def optimiser(self) -> optax.GradientTransformation:
         return adam(self.settings, _MAX_GRADIENT_NORM)
 
@@ -63,7 +68,8 @@ class ActorCritic:
 
     def estimate(self, critic: Network, experience: Experience) -> tuple[jax.Array, jax.Array]:
         """The advantages, and the critic's targets."""
-        values, following = (outputs_of(critic, rows) for rows in (experience.observation, experience.next_observation))
+        values = outputs_of(critic, experience.observation)
+        following = experience.next_values(values, partial(outputs_of, critic))
         advantages = experience.advantages(values, following, self.settings.discount, self.settings.trace)
         return advantages, advantages + values
 
@@ -76,17 +82,23 @@ class PPO(ActorCritic):
         return State(weights, self.optimiser.init(weights))
 
     def update(
-        self, state: State, experience: Experience, excess: jax.Array, order: jax.Array
+        self, state: State, experience: Experience, standing: Standing, order: jax.Array
     ) -> tuple[State, Diagnostics]:
         advantages, targets = self.estimate(state.weights.critic, experience)
-        advantages = standardised(experience.valid, advantages) if self.standardises else advantages
-        samples = experience, advantages[..., 0], targets
+        advantages, unit = advantages[..., 0], jnp.ones(())
+        if self.standardises:
+            advantages -= mean_over(experience.valid, advantages)
+            unit = jnp.sqrt(mean_over(experience.valid, advantages**2) + 1e-12)
+        bonus = self.settings.entropy_weight if standing.temperature is None else standing.temperature / unit
+        samples = experience, advantages / unit, targets
         end, diagnostics = descend_minibatches(
-            self.loss, self.optimiser, (state.weights, state.optimiser), samples, order
+            partial(self.loss, bonus), self.optimiser, (state.weights, state.optimiser), samples, order
         )
         return State(*end), diagnostics
 
-    def loss(self, weights: Weights, samples: tuple[Experience, jax.Array, jax.Array]) -> tuple[jax.Array, Diagnostics]:
+    def loss(
+        self, bonus: Any, weights: Weights, samples: tuple[Experience, jax.Array, jax.Array]
+    ) -> tuple[jax.Array, Diagnostics]:
         steps, advantages, targets = samples
         policy, clip = weights.policy(steps.observation), self.settings.ratio_clip
         log_ratios = policy.log_probability(steps.draw) - steps.log_probability
@@ -94,6 +106,6 @@ class PPO(ActorCritic):
         gain = jnp.minimum(ratios * advantages, ratios.clip(1 - clip, 1 + clip) * advantages)
         gain, entropy, kl = (mean_over(steps.valid, each) for each in (gain, policy.entropy(), ratios - 1 - log_ratios))
         error = critic_loss(weights.critic, steps, targets)
-        loss = _VALUE_WEIGHT * error - gain - self.settings.entropy_weight * entropy
+        loss = _VALUE_WEIGHT * error - gain - bonus * entropy
         loss += mean_over(steps.valid, policy.saturation())
         return loss, {"critic_loss": error, "entropy": entropy, "kl": kl}

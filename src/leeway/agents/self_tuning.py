@@ -10,12 +10,13 @@ import jax.numpy as jnp
 import optax
 from jax.lax import stop_gradient
 
-from leeway.agents.experience import Diagnostics, Experience, mean_over
+from leeway.agents.experience import Diagnostics, Experience, Standing, mean_over
 from leeway.agents.impala import Hyperparameters, Impala, State, Weights
 from leeway.core.settings import tuned_names
 from leeway.maths.meta import meta_gradient
 
 _NEARLY_ONE = 0.99  # A sigmoid that starts closer to 1 could hardly move.
+_LONGEST = 0.999  # A reference discount may be 1.
 
 
 class Tuning(NamedTuple):
@@ -33,6 +34,10 @@ class SelfTuning(Impala, ABC):
     @abstractmethod
     def outer_loss(self, before: State, after: State, steps: Experience, frozen: State) -> jax.Array:
         """Its targets come from `frozen`."""
+
+    @property
+    def longest_discount(self) -> float:
+        return max(self.settings.discount, min(self.settings.reference_discount, _LONGEST))
 
     @property
     def meta_optimiser(self) -> optax.GradientTransformation:
@@ -92,7 +97,7 @@ class MetaImpala(SelfTuning):
         return state._replace(tuning=state.tuning._replace(held_back=jax.tree.map(jnp.zeros_like, example)))
 
     def update(
-        self, state: State, experience: Experience, excess: jax.Array, order: jax.Array
+        self, state: State, experience: Experience, standing: Standing, order: jax.Array
     ) -> tuple[State, Diagnostics]:
         state, diagnostics = self.tune(state, state.tuning.held_back, experience)
         return state._replace(tuning=state.tuning._replace(held_back=experience)), diagnostics
@@ -118,7 +123,7 @@ class Stac(SelfTuning):
         return Hyperparameters(**{name: most[name] * jax.nn.sigmoid(logit) for name, logit in tuning.logits.items()})
 
     def update(
-        self, state: State, experience: Experience, excess: jax.Array, order: jax.Array
+        self, state: State, experience: Experience, standing: Standing, order: jax.Array
     ) -> tuple[State, Diagnostics]:
         return self.tune(state, experience, experience)
 

@@ -38,7 +38,7 @@ _METAL = _PUBLISHED | {"multiplier_rate": 4e-4}  # Its step size mostly falls, s
 _SMALL = {"actor_layers": "64,64", "critic_layers": "64,64"}
 _ROLLOUTS = _PUBLISHED | _SMALL | {"steps": 1_000_000, "recent_episodes": 16}
 _A2C = _ROLLOUTS | {"unroll": 16, "epochs": 1, "batch_size": 65_536, "trace": 1.0, "learning_rate_halving": 2_000}
-_CPO = _ROLLOUTS | {"unroll": 256}
+_CPO = _ROLLOUTS | {"unroll": 512, "discount": 0.997}  # At 0.99, a robot settles for falling over within its limit.
 _IMPALA = _A2C | {"unroll": 20, "lag": 3}
 _SELF_TUNING = _IMPALA | {"meta_rate": 1e-3}
 

@@ -113,7 +113,7 @@ class Settings:
     trace: float = _within(0.95, 0, 1)
     """The lambda of GAE and V-trace."""
     entropy_weight: float = _within(0.01, 0)
-    """A rollout learner's bonus for a random policy. CPO has none."""
+    """A rollout learner's bonus for a random policy. CPO has none for continuous actions."""
     ratio_clip: float = _within(0.2, 0, 1)
     """How far PPO lets a probability ratio move from 1."""
     trust_region: float = _within(0.01, 1e-8, 1)

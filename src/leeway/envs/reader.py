@@ -77,7 +77,7 @@ class Reader:
 
     def _row(self, observation: Any) -> np.ndarray:
         row = self._spaces.flatten(observation)
-        if not np.isfinite(row).all():
+        if row.dtype.kind == "f" and not np.isfinite(row).all():
             raise InputError(
                 f"The observation held NaN or infinity at step {self.elapsed} of an episode, at flat index "
                 f"{np.isfinite(row).argmin()}. Have the environment give finite numbers."

@@ -16,7 +16,7 @@ RESULTS = "results.csv"
 PROBLEM_COLUMNS = ("task", "safety", "limit", "price", "bound", "env_arg", "max_episode_steps")
 CURVE_POINTS = 20
 
-_CURVES = ("cost", "lambda", "step_size")
+_CURVES, _TUNED = ("cost", "lambda", "step_size"), ("discount", "trace")
 _FIGURES = {"cost": "mean", "low": "low", "high": "high", "verdict": "verdict", "lambda": "multiplier"}
 
 
@@ -55,6 +55,7 @@ def result_columns(folder: RunFolder) -> dict[str, Any]:
         **{f"{kind}_{name}": entry[key] for name, entry in entries.items() for kind, key in _FIGURES.items()},
         "curve_return": _curve(metrics, "return"),
         **{f"curve_{kind}_{name}": _curve(metrics, f"{kind}_{name}") for name in entries for kind in _CURVES},
+        **{f"curve_{name}": _curve(metrics, name) for name in _TUNED if name in metrics[0]},
     }
 
 

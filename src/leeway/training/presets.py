@@ -44,7 +44,8 @@ def on_policy(settings: Settings, rollout_steps: int, sees_images: bool = False)
         "stacx": Stac(settings, heads=3),
     }
     rule = _rule(settings, algorithm.rule, pace=rollout_steps / _STEPS_PER_USUAL_UPDATE)
-    return OnPolicy(settings, learners[algorithm.learner], rule, algorithm.learner != "cpo", sees_images)
+    learner, prices_costs = learners[algorithm.learner], algorithm.learner != "cpo"
+    return OnPolicy(settings, learner, rule, prices_costs, algorithm.responds_to_limits, sees_images)
 
 
 def _rule(settings: Settings, name: str, pace: float) -> multipliers.Rule:

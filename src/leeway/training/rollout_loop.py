@@ -69,7 +69,10 @@ class RolloutLoop(Loop):
         self._actor: Actor = jax.tree.map(np.asarray, state.actors[0])
 
     def _signal(self) -> Signal:
-        return self._steering.rollout_signal(self.ledger, self.steps, per_step=not self.algorithm.prices_costs)
+        multipliers = np.asarray(self.state.multipliers.value, float)
+        return self._steering.rollout_signal(
+            self.ledger, self.steps, multipliers, per_step=not self.algorithm.prices_costs
+        )
 
     def _order(self) -> np.ndarray:
         """A row for each minibatch."""

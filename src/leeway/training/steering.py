@@ -13,6 +13,7 @@ from leeway.training.verdict import episodes_to_plan_for
 
 _HEADROOM_ERRORS = 4.0  # Standard errors of the verdict's mean, kept clear of a limit with no price.
 _SETTLING_STEPS = 100_000  # A rollout learner's gains fall from here on, so that it circles its optimum closer.
+_RARE_EPISODES, _OWN_GAIN, _LEAST_BOOST = 3, 5.0, 0.02
 # Of the return being earned, what the excess may be charged at first and in the end. At 1, idling would do as well.
 _CAUTIOUS_SHARES, _BOLDER_UPDATES = (0.4, 0.8), (15_000, 60_000)
 
@@ -36,7 +37,7 @@ class Steering:
         signal = Signal(*(np.asarray(field, np.float32) for field in signal._replace(excess=excess)))
         return Feedback(signal, np.int32(max(count, 1)))
 
-    def rollout_signal(self, ledger: Ledger, steps: int, per_step: bool) -> Signal:
+    def rollout_signal(self, ledger: Ledger, steps: int, multipliers: np.ndarray, per_step: bool) -> Signal:
         """The mean over recent episodes. With `per_step`, the scale turns an excess into cost per step."""
         excess, scale, cap, costs = 0 * self._amounts, 0 * self._amounts, self._cap, ledger.quiet.costs
         if len(costs):
@@ -47,10 +48,22 @@ class Steering:
             if per_step:
                 scale = ratio(np.ones_like(excess), ledger.as_multipliers(ledger.quiet.lengths.mean()))
             else:
-                # A mean strays far less than single episodes do, so it is measured against its own size.
-                size = np.maximum(np.abs(self._amounts), np.abs(costs).mean(0))
-                scale = self._gain(ledger, size * (1 + steps / _SETTLING_STEPS) ** 0.5)
+                scale = self._rollout_gain(ledger, steps / _SETTLING_STEPS, multipliers)
         return Signal(*(field.astype(np.float32) for field in (excess, scale, cap, cap)))
+
+    def _rollout_gain(self, ledger: Ledger, age: float, multipliers: np.ndarray) -> np.ndarray:
+        """A mean strays far less than single episodes do, so it is measured against its own size.
+
+        That size has a floor. Without it a rare cost would count for less when seen than its absence does.
+        """
+        costs = ledger.quiet.costs
+        floor = _RARE_EPISODES * ledger.spreads(self._limits) / len(costs)
+        size = np.max([np.abs(self._amounts), np.abs(costs).mean(0), floor], axis=0)
+        # The natural size is a rough guide, so a multiplier's own soon takes over. Past it, the penalty drowns the
+        # reward, and the policy that is left may break the limit more. So there the multiplier slows down.
+        own = ratio(multipliers, ledger.as_multipliers(ledger.natural_prices(self._limits)))
+        boost = 1 / np.maximum(1 / (_OWN_GAIN * own + _LEAST_BOOST + 1 / (1 + age**2)), own**2)
+        return self._gain(ledger, size * (1 + age) ** 0.5 / boost)
 
     def _gain(self, ledger: Ledger, excess_size: np.ndarray) -> np.ndarray:
         """Frees a rate from the units of reward and cost: a multiplier's natural size, over that of an excess."""
