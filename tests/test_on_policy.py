@@ -13,12 +13,16 @@ from leeway.agents import cpo
 from leeway.agents.experience import Experience
 from leeway.agents.impala import Impala
 from leeway.agents.self_tuning import MetaImpala, Stac
+from leeway.core.limits import Limit
 from leeway.core.network import Actor
 from leeway.core.settings import Settings
 from leeway.core.spaces import Spaces
 from leeway.maths.distributions import Categorical, Gaussian
 from leeway.maths.returns import v_trace
 from leeway.maths.trust_region import blend
+from leeway.training.episodes import Episodes
+from leeway.training.ledger import Ledger
+from leeway.training.steering import Steering
 
 
 @pytest.mark.parametrize(("clipping", "first"), [(1, 3.565), (0.5, 4.8475), (0, 6.13)])
@@ -44,6 +48,34 @@ def test_advantages_are_lambda_returns_that_stay_within_an_episode(seed):
     expected = [0 * values[time] if invalid[time] else lambda_return(time) - values[time] for time in range(30)]
     steps = Experience(None, None, None, rewards, None, terminated, ended, ~invalid)
     assert_allclose(steps.advantages(values, following, discount, trace), expected, atol=1e-5)
+
+
+def test_next_values_are_those_of_the_next_observations():
+    rng = np.random.default_rng(0)
+    observation, following = rng.normal(size=(2, 40, 3, 2))
+    terminated, truncated = rng.random((2, 40, 3)) < 0.1
+    ended = terminated | truncated
+    following[:-1] = np.where(ended[:-1, :, None], following[:-1], observation[1:])
+    steps = Experience(observation, None, None, None, following, terminated, ended, None)
+    found = steps.next_values(jnp.sin(observation), jnp.sin)
+    assert_allclose(found[~terminated], np.sin(following)[~terminated], atol=1e-6)
+
+
+@pytest.mark.parametrize(("size", "limit"), [(1, "0.01/chance"), (50, "0.5/episode")])
+def test_a_rare_cost_at_its_limit_leaves_the_multiplier_still_on_average(size, limit):
+    steering, episodes = Steering([Limit.parse("rare", limit)], Settings.of(algo="rcpo-a2c")), np.arange(16)
+
+    def push(ledger):
+        signal = steering.rollout_signal(ledger, 0, np.zeros(1), per_step=False)
+        return float(signal.excess[0] * signal.scale[0])
+
+    def after(ledger, costly):
+        costs = size * (episodes < costly)[:, None].astype(float)
+        return ledger.add(Episodes(episodes, episodes, costs, costs, episodes, episodes), episodes >= 0, keep=16)
+
+    pushes = np.array([push(after(after(Ledger.empty(1), 1), costly)) for costly in range(17)])
+    assert stats.binom(16, 0.01).pmf(range(17)) @ pushes == approx(0, abs=0.001 * abs(pushes[0]))
+    assert stats.binom(16, 0.02).pmf(range(17)) @ pushes == approx(-pushes[0], rel=0.01)
 
 
 def test_v_trace_is_at_rest_on_the_value_of_the_clipped_policy():

@@ -87,6 +87,13 @@ class MetaImpala(SelfTuning):
         )
         return Hyperparameters(*(jnp.array(pair) for pair in zip(own, reference, strict=True)))
 
+    def descend(self, state: State, steps: Experience, hyper: Hyperparameters) -> tuple[State, Diagnostics]:
+        """A short horizon has small advantages, which the entropy and the second head would otherwise swamp."""
+        discounts = jnp.minimum(self.hyperparameters(state.tuning).discount, self.longest_discount)
+        gains = jnp.sqrt((1 - discounts) / (1 - self.longest_discount))
+        weighted = hyper._replace(value_weight=gains * hyper.value_weight, policy_weight=gains * hyper.policy_weight)
+        return super().descend(state, steps, weighted)
+
     def predict(self, state: State, observation: jax.Array) -> tuple[Any, jax.Array]:
         """Both values are those of the first head's policy."""
         policy, values = super().predict(state, observation)
