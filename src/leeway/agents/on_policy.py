@@ -47,17 +47,18 @@ class OnPolicy:
     rule: Rule
     prices_costs: bool = True  # If not, the learner gets each cost as a signal of its own.
     heeds_limits: bool = True
-    sees_images: bool = False  # Then all pixels are scaled alike, as a convolution needs.
+    sees_images: bool = False
 
     def signals(self, costs: int) -> int:
         return 1 if self.prices_costs else 1 + costs
 
     def init(self, weights: Any, example: Rollout) -> State:
         costs, width = example.outcome.cost.shape[-1], example.observation.shape[-1]
-        moments = Moments.empty(1 if self.sees_images else width).add(example.observation[0])
-        shaped = _experience(example, moments.scaler, None, jnp.zeros((*example.draw.shape[:2], self.signals(costs))))
+        moments = Moments.empty(width).add(example.observation[0])
+        scaler = self._scaler(moments)
+        shaped = _experience(example, scaler, None, jnp.zeros((*example.draw.shape[:2], self.signals(costs))))
         learner = self.learner.init(weights, shaped)
-        actors = (Actor(moments.scaler, *self.learner.acting(learner)),) * (1 + self.settings.lag)
+        actors = (Actor(scaler, *self.learner.acting(learner)),) * (1 + self.settings.lag)
         return State(learner, self.rule.init(costs), moments, jnp.zeros(self.signals(costs)), jnp.zeros(()), actors)
 
     def learn(self, state: State, rollout: Rollout, signal: Signal, order: jax.Array) -> tuple[State, Diagnostics]:
@@ -72,13 +73,18 @@ class OnPolicy:
 
         moments = state.moments.add(rollout.observation)
         # The statistics that acted, except at first, when they were of one observation from each copy.
-        scaler = optax.tree.where(state.updates == 0, moments, state.moments).scaler
+        scaler = self._scaler(optax.tree.where(state.updates == 0, moments, state.moments))
         experience = _experience(rollout, scaler, state.actors[0].log_spread, signals / scales)
         excess = jnp.zeros(0) if self.prices_costs else _scaled_excess(signal, scales[1:])
         standing = self._standing(state, outcome, excess, seen[0])
         learner, diagnostics = self.learner.update(state.learner, experience, standing, order)
-        actors = *state.actors[1:], Actor(moments.scaler, *self.learner.acting(learner))
+        actors = *state.actors[1:], Actor(self._scaler(moments), *self.learner.acting(learner))
         return State(learner, multipliers, moments, mean_squares, updates, actors), diagnostics
+
+    def _scaler(self, moments: Moments) -> Scaler:
+        """Each pixel loses its own mean, or a still background would drown what moves. All are scaled alike."""
+        pooled = jnp.broadcast_to(moments.variance.mean(), moments.variance.shape)
+        return moments._replace(variance=pooled).scaler if self.sees_images else moments.scaler
 
     def _standing(self, state: State, outcome: Outcome, excess: jax.Array, mean_square: jax.Array) -> Standing:
         """Under limits, discrete choices are kept in play at first. Else the first safe habit ends the search."""
