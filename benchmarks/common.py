@@ -30,6 +30,14 @@ def table_row(cells):
     return f"| {' | '.join(map(str, cells))} |"
 
 
+def table(header, rows):
+    return "\n".join([table_row(header), "|---" * len(header) + "|", *map(table_row, rows)])
+
+
+def filled(page, parts):
+    return re.sub(r"(?s)(<!-- (.+?) -->\n).*?(<!-- end -->)", lambda at: f"{at[1]}{parts[at[2]]}\n\n{at[3]}", page)
+
+
 def record(rows):
     """Write each row as it arrives, to the CSV file that the script was given."""
     done = []

@@ -17,7 +17,7 @@ from leeway.envs import rover
 sys.path.insert(0, str(EXAMPLES.parent / "tests"))
 import tabular
 
-ALGOS, MOST_GAP = ("auto", "rcpo-a2c", "rcpo-ppo", "cpo", "impala"), 0.05
+ALGOS, MOST_GAP = ("auto", "rcpo-a2c", "rcpo-ppo", "cpo"), 0.05
 STEPS, EPISODES = 1_600_000, 40_000
 
 

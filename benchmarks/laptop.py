@@ -3,14 +3,13 @@
 python benchmarks/laptop.py
 """
 
-import re
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 import claims
 from claims import DOMAINS, LOOSE, cells
-from common import shown, table_row
+from common import filled, shown, table
 
 from leeway.tools.report import plots
 from leeway.tools.report.comparison import OVERSHOOT, PENALIZED, RETURN, Comparison
@@ -34,10 +33,6 @@ PUBLISHED = {
     "RS-100": (118.50, 314.93, 0.20),
 }
 OUTCOMES = {claims.FAILED: "Did not hold", claims.UNDECIDED: "Undecided", claims.HELD: "Held"}
-
-
-def table(header, rows):
-    return "\n".join([table_row(header), "|---" * len(header) + "|", *map(table_row, rows)])
 
 
 def progress(runs):
@@ -127,10 +122,6 @@ def tables(runs, infeasible):
     }
     parts["aims"], met = aims(runs)
     return parts | {"progress": progress(runs), "overall": overall(runs), "rates": rates(Comparison(RATES))}, met
-
-
-def filled(page, parts):
-    return re.sub(r"(?s)(<!-- (.+?) -->\n).*?(<!-- end -->)", lambda at: f"{at[1]}{parts[at[2]]}\n\n{at[3]}", page)
 
 
 def main():

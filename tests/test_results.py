@@ -1,4 +1,4 @@
-"""The results page says what its rows say."""
+"""The results pages say what their rows say."""
 
 import importlib
 from pathlib import Path
@@ -22,6 +22,12 @@ def test_the_page_is_up_to_date(script):
     page = laptop.PAGE.read_text("utf-8")
     parts, _ = laptop.tables(Comparison(laptop.ROWS), Comparison(laptop.INFEASIBLE))
     assert [name for name, text in parts.items() if text not in page] == []
+
+
+def test_the_rollout_learners_page_is_up_to_date(script):
+    rollouts = script("rollouts")
+    page = rollouts.PAGE.read_text("utf-8")
+    assert [name for name, text in rollouts.tables().items() if text not in page] == []
 
 
 def grid(claims, scores):

@@ -1,0 +1,86 @@
+"""Rebuilds the tables of docs/rollouts.md from the rows in results/. It trains nothing.
+
+python benchmarks/rollouts.py
+"""
+
+from pathlib import Path
+
+import gymnasium
+from common import SEEDS, filled, shown, table
+
+from leeway.storage.tables import read_csv
+from leeway.tools.report.comparison import RETURN, Comparison
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGE, RESULTS = ROOT / "docs/rollouts.md", ROOT / "results"
+
+# OmniSafe's, at a limit of 25. The last is from Tessler et al. 2018, at 26.7% torque.
+PUBLISHED = {
+    ("halfcheetah-velocity", "velocity", "cpo"): 2786,
+    ("halfcheetah-velocity", "velocity", "rcpo-ppo"): 2441,
+    ("hopper-velocity", "velocity", "cpo"): 1714,
+    ("hopper-velocity", "velocity", "rcpo-ppo"): 1429,
+    ("halfcheetah-velocity", "torque", "rcpo-ppo"): 1547,
+}
+MARKS = {"met": " ✓", "undecided": " ?", "not met": " ✗"}
+
+
+def optimum():
+    rows = read_csv(RESULTS / "known_optimum.csv")
+    problems, algos = (list(dict.fromkeys(row[key] for row in rows)) for key in ("problem", "algo"))
+
+    def gaps(problem, algo):
+        runs = [row for row in rows if (row["problem"], row["algo"]) == (problem, algo)]
+        return ", ".join(f"{100 * float(run['gap']):.1f}{'†' * (float(run['excess']) > 0)}" for run in runs)
+
+    header = ["Problem", *(f"`{algo}`" for algo in algos)]
+    return table(header, [[problem, *(gaps(problem, algo) for algo in algos)] for problem in problems])
+
+
+def samples(sweep):
+    """Each problem's rows under each method, and their mean return once all are done."""
+    runs = Comparison(RESULTS / sweep / "results.csv")
+    for problem, by_method in runs.samples.items():
+        for method, sample in by_method.items():
+            rows = [entry.row for entry in sample.entries]
+            done = [row for row in rows if row["status"] == "done"]
+            yield rows[0], done, runs.means(method, [problem])[RETURN] if done == rows else None
+
+
+def by_seed(done, describe):
+    described = {int(row["seed"]): describe(row) for row in done}
+    return ", ".join(described.get(seed, "not run") for seed in SEEDS)
+
+
+def return_of(row):
+    return f"{float(row['return']):.0f}".replace("-", "\N{MINUS SIGN}")
+
+
+def robots():
+    found = {(row["task"], row["limit"].split("=")[0], row["algo"]): rest for row, *rest in samples("robots")}
+
+    def line(task, cost, algo):
+        done, mean = found.get((task, cost, algo), ([], None))
+        seeds = by_seed(done, lambda row: f"{return_of(row)} / {float(row[f'cost_{cost}']):.3g}{MARKS[row['verdict']]}")
+        speeds = ", ".join(f"{round(int(row['steps']) / float(row['seconds']), -2):,.0f}" for row in done)
+        return [task, cost, f"`{algo}`", seeds, shown(mean) if mean else "", PUBLISHED[task, cost, algo], speeds]
+
+    header = ["Task", "Limit", "Method", "Return / cost, by seed", "Mean return", "Published", "Steps a second"]
+    return table(header, [line(*key) for key in PUBLISHED])
+
+
+def classic():
+    lines = {}
+    for row, done, _ in samples("classic"):
+        solved = return_of({"return": gymnasium.spec(row["task"]).reward_threshold})
+        column = f"{row['task']}, {int(row['steps']):,} steps (solved: {solved})"
+        lines.setdefault(row["algo"], {})[column] = by_seed(done, return_of)
+    return table(["Method", *lines["impala"]], [[f"`{algo}`", *cells.values()] for algo, cells in lines.items()])
+
+
+def tables():
+    return {part.__name__: part() for part in (optimum, robots, classic)}
+
+
+if __name__ == "__main__":
+    PAGE.write_text(filled(PAGE.read_text("utf-8"), tables()), "utf-8")
