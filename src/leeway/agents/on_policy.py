@@ -18,7 +18,7 @@ from leeway.maths.multipliers import Multipliers, Rule, Signal
 _SIZE_UPDATES = 200
 _PLENTY = 1e6
 _FIRST_WARMTH, _LAST_WARMTH, _COOLING_STEPS = 3.4, 0.35, 700_000
-_FIRST_LENIENCE, _LENIENT_STEPS = 0.9, 180_000  # The share of an excess that a step of CPO need not close.
+_FIRST_LENIENCE, _LENIENT_UPDATES = 0.9, 22  # The share of an excess that a step of CPO need not close.
 _MOST_PENALISED = 4.0  # The size of the penalised reward, over the reward's, that a temperature keeps up with.
 
 
@@ -90,8 +90,8 @@ class OnPolicy:
         """Under limits, discrete choices are kept in play at first. Else the first safe habit ends the search."""
         if not (self.heeds_limits and outcome.cost.size and state.actors[0].log_spread is None):
             return Standing(excess, None)
-        steps = state.updates * outcome.valid.size
-        heat, lenience = (1 / (1 + (steps / half) ** 4) for half in (_COOLING_STEPS, _LENIENT_STEPS))
+        halfway = _COOLING_STEPS / outcome.valid.size, _LENIENT_UPDATES
+        heat, lenience = (1 / (1 + (state.updates / updates) ** 4) for updates in halfway)
         # If entropy's worth grew with the penalty, so would the cost of acting at random, and so the multiplier.
         earned = mean_over(outcome.valid, outcome.reward**2)
         share = jnp.where(earned > 0, jnp.minimum(_MOST_PENALISED * jnp.sqrt(earned / mean_square), 1), 1)
