@@ -10,6 +10,7 @@ from common import SEEDS, filled, shown, table
 
 from leeway.storage.tables import read_csv
 from leeway.tools.report.comparison import RETURN, Comparison
+from leeway.tools.report.document import Estimate
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE, RESULTS = ROOT / "docs/rollouts.md", ROOT / "results"
@@ -78,8 +79,17 @@ def classic():
     return table(["Method", *lines["impala"]], [[f"`{algo}`", *cells.values()] for algo, cells in lines.items()])
 
 
+def breakout():
+    _, done, _ = next(samples("breakout"))
+    figures = {
+        "Score": lambda row: shown(Estimate(*(float(row[f"return{end}"]) for end in ("", "_low", "_high"))), ".1f"),
+        "Minutes of training": lambda row: f"{float(row['seconds']) / 60:.0f}",
+    }
+    return table(list(figures), [[by_seed(done, describe) for describe in figures.values()]])
+
+
 def tables():
-    return {part.__name__: part() for part in (optimum, robots, classic)}
+    return {part.__name__: part() for part in (optimum, robots, classic, breakout)}
 
 
 if __name__ == "__main__":
