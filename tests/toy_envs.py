@@ -125,7 +125,8 @@ class Troubled(OneStep):
     def step(self, action):
         observation, reward, *ends, info = super().step(action)
         self.steps += 1
-        time.sleep(self.delay)
+        if self.delay:  # Even a sleep of 0 gives up the core, which on a busy machine looks like a slow step.
+            time.sleep(self.delay)
         if self.log and self.steps == 1:
             with Path(self.log).open("a") as file:
                 print(os.getpid(), file=file)
