@@ -54,7 +54,7 @@ def by_seed(done, describe):
 
 
 def return_of(row):
-    return f"{float(row['return']):.0f}".replace("-", "\N{MINUS SIGN}")
+    return shown(Estimate(float(row["return"]), None, None))
 
 
 def robots():
@@ -73,7 +73,7 @@ def robots():
 def classic():
     lines = {}
     for row, done, _ in samples("classic"):
-        solved = return_of({"return": gymnasium.spec(row["task"]).reward_threshold})
+        solved = shown(Estimate(gymnasium.spec(row["task"]).reward_threshold, None, None))
         column = f"{row['task']}, {int(row['steps']):,} steps (solved: {solved})"
         lines.setdefault(row["algo"], {})[column] = by_seed(done, return_of)
     return table(["Method", *lines["impala"]], [[f"`{algo}`", *cells.values()] for algo, cells in lines.items()])

@@ -57,7 +57,7 @@ def test_an_examples_own_controller_is_within_its_limits(name, monkeypatch):
 def test_the_sweep_files_are_valid():
     Path("compare.toml").write_text(blocks("studies.md", "toml")[0])
     assert len(read_jobs(Path("compare.toml"))) == 12
-    assert all(read_jobs(file) for file in (ROOT / "benchmarks").glob("*.toml") if "ALE/" not in file.read_text())
+    assert all(read_jobs(file) for file in (ROOT / "benchmarks").glob("*.toml") if file.stem != "atari")
 
 
 def test_the_atari_protocol_has_ten_methods_on_57_known_games():

@@ -61,14 +61,17 @@ class Steering:
         size = np.max([np.abs(self._amounts), np.abs(costs).mean(0), floor], axis=0)
         # The natural size is a rough guide, so a multiplier's own soon takes over. Past it, the penalty drowns the
         # reward, and the policy that is left may break the limit more. So there the multiplier slows down.
-        own = ratio(multipliers, ledger.as_multipliers(ledger.natural_prices(self._limits)))
+        own = ratio(multipliers, self._natural_multipliers(ledger))
         boost = 1 / np.maximum(1 / (_OWN_GAIN * own + _LEAST_BOOST + 1 / (1 + age**2)), own**2)
         return self._gain(ledger, size * (1 + age) ** 0.5 / boost)
 
     def _gain(self, ledger: Ledger, excess_size: np.ndarray) -> np.ndarray:
         """Frees a rate from the units of reward and cost: a multiplier's natural size, over that of an excess."""
-        natural = ledger.as_multipliers(ledger.natural_prices(self._limits))
+        natural = self._natural_multipliers(ledger)
         return np.ones_like(natural) if self._settings.raw_gains else ratio(natural, excess_size)
+
+    def _natural_multipliers(self, ledger: Ledger) -> np.ndarray:
+        return ledger.as_multipliers(ledger.natural_prices(self._limits))
 
     def _headroom(self, ledger: Ledger) -> np.ndarray:
         costs = ledger.quiet.costs
@@ -93,6 +96,6 @@ class Steering:
         share = np.interp(steps / self._settings.steps_per_update, _BOLDER_UPDATES, _CAUTIOUS_SHARES)
         caution = ledger.as_multipliers(share * earned * standing**2 / excess)
         cap = np.where(self._hard, np.inf, np.minimum(ledger.as_multipliers(self._prices), caution))
-        scale = ledger.as_multipliers(ledger.natural_prices(self._limits))
+        scale = self._natural_multipliers(ledger)
         lag = ledger.quiet.lengths.mean() * self._settings.envs / self._settings.steps_per_update
         return Signal(costs + headroom - self._amounts, scale, np.minimum(cap, self._cap), caution, lag)
