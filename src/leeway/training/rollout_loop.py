@@ -1,4 +1,4 @@
-"""The loop that every rollout learner trains in. It acts in NumPy, and calls the device once a rollout."""
+"""The loop that every rollout learner trains in. It gathers each rollout on the host, and learns on the device."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -35,6 +35,8 @@ class RolloutLoop(Loop):
         super().__init__(envs, limits, settings)
         self.cycle, self._size = settings.unroll, settings.unroll * envs.count
         self._fresh_episodes = 0
+        # Convolutions are worth a call to the device at every step. A small perceptron is quicker in NumPy.
+        self._on_device = compilation.jit(Actor.__call__) if envs.spaces.image else None
         outputs = np.zeros((envs.count, envs.spaces.action_width), np.float32)
         step = on_policy.Rollout(
             self._observation, outputs, outputs, Outcome.blank(self._observation, len(limits)).for_device()
@@ -55,7 +57,7 @@ class RolloutLoop(Loop):
         return Policy(jax.tree.map(np.asarray, self.state.actors[-1]), self.envs.spaces, stochastic=True)
 
     def _act_and_learn(self) -> None:
-        observation, outputs = self._observation, self._actor(self._observation)
+        observation, outputs = self._observation, self._outputs()
         self._check_finite(outputs)
         draw = self._actor.with_noise(outputs, self.rng)
         outcome = self._step(self.envs.spaces.from_outputs(draw))
@@ -63,6 +65,11 @@ class RolloutLoop(Loop):
             state, self._diagnostics = self._learn(self.state, self._block.steps, self._signal(), self._order())
             self._take(state)  # This waits, so the rollout's arrays are free to be filled again.
             self._fresh_episodes = 0
+
+    def _outputs(self) -> np.ndarray:
+        if self._on_device is None:
+            return self._actor(self._observation)
+        return np.asarray(self._on_device(self.state.actors[0], self._observation))
 
     def _take(self, state: on_policy.State) -> None:
         self.state = jax.block_until_ready(state)
