@@ -20,6 +20,7 @@ from leeway.core.spaces import Spaces
 from leeway.maths.distributions import Categorical, Gaussian
 from leeway.maths.returns import v_trace
 from leeway.maths.trust_region import blend
+from leeway.training import presets
 from leeway.training.episodes import Episodes
 from leeway.training.ledger import Ledger
 from leeway.training.steering import Steering
@@ -235,3 +236,23 @@ def test_stac_with_its_hyperparameters_pinned_makes_impalas_update():
     theirs = jax.jit(plain.descend)(plain.init(weights, steps), steps, hyperparameters)[0]
     for pair in zip(*(jax.tree.leaves(state.weights) for state in (ours, theirs)), strict=True):
         assert_allclose(*pair, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("prices", "settings", "sees_images", "algo"),
+    [
+        ([None, None], {}, False, "cpo"),
+        ([None, 0.0], {}, False, "pid-ppo"),
+        ([None], {"max_multiplier": 1}, False, "pid-ppo"),
+        ([None], {"multiplier_rule": "gradient"}, False, "rcpo-ppo"),
+        ([None], {}, True, "pid-ppo"),
+        ([], {}, False, "pid-ppo"),
+    ],
+)
+def test_auto_is_cpo_unless_it_needs_a_multiplier(prices, settings, sees_images, algo):
+    def parts(algo):
+        limits = [Limit("cost", 1, "step", price) for price in prices]
+        built = presets.on_policy(Settings.of(algo=algo, **settings), limits, 2_048, sees_images)
+        return type(built.learner), built.prices_costs, jax.tree.structure(built.rule.init(len(limits)))
+
+    assert parts("auto") == parts(algo)

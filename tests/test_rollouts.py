@@ -58,10 +58,10 @@ def test_torque_is_the_mean_share_of_the_action_range():
     assert env.step(np.array([-0.4] + [0.1] * 16))[4]["torque"] == approx((1 + 16 * 0.25) / 17)
 
 
-@pytest.mark.parametrize(("algo", "rate", "least"), [("cpo", 0, 0.35), ("auto", 5e-4, 0.26)])
-def test_where_the_optimum_randomises_the_policy_that_ships_does(algo, rate, least):
+@pytest.mark.parametrize(("rule", "least"), [("relative", 0.35), ("pid", 0.26)])
+def test_where_the_optimum_randomises_the_policy_that_ships_does(rule, least):
     """No deterministic policy within the limit earns over 0.2. PID circles the optimum more widely than CPO."""
-    settings = {"algo": algo, "multiplier_rate": rate, "steps": 80_000, "unroll": 32, "episodes": 4_000}
+    settings = {"multiplier_rule": rule, "multiplier_rate": 5e-4, "steps": 80_000, "unroll": 32, "episodes": 4_000}
     run = leeway.train(Bandit, limits={"risk": "0.3/chance"}, **settings)
     assert run.result["policy"] == "stochastic"
     assert least < run.result["return"]["mean"] < 0.46

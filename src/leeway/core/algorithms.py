@@ -44,7 +44,7 @@ _SELF_TUNING = _IMPALA | {"meta_rate": 1e-3}
 
 ALGORITHMS = {
     "auto": Algorithm(
-        "the default, which needs no tuning; pid-ppo on discrete actions or images", "d4pg", "chosen", {}
+        "the default, which needs no tuning; cpo or ppo on discrete actions or images", "d4pg", "chosen", {}
     ),
     "d4pg": Algorithm("distributional actor-critic that ignores limits", "d4pg", "none"),
     "rs-d4pg": Algorithm("D4PG on reward - penalty * cost, with a fixed --penalty", "d4pg", "fixed"),
@@ -62,7 +62,6 @@ ALGORITHMS = {
     "stac": Algorithm("IMPALA that tunes six hyperparameters", "stac", "chosen", _SELF_TUNING),
     "stacx": Algorithm("STAC with two auxiliary heads", "stacx", "chosen", _SELF_TUNING),
 }
-ROLLOUT_AUTO = "pid-ppo"
 
 
 def uses_replay(algo: str, spaces: Spaces) -> bool:

@@ -1,5 +1,7 @@
 """From a named algorithm to its parts: a learner, a multiplier rule and perhaps a meta-gradient."""
 
+from collections.abc import Sequence
+
 import optax
 
 from leeway.agents.cpo import CPO
@@ -11,7 +13,8 @@ from leeway.agents.off_policy import OffPolicy
 from leeway.agents.on_policy import OnPolicy
 from leeway.agents.ppo import PPO
 from leeway.agents.self_tuning import MetaImpala, Stac
-from leeway.core.algorithms import ALGORITHMS, ROLLOUT_AUTO
+from leeway.core.algorithms import ALGORITHMS
+from leeway.core.limits import Limit
 from leeway.core.settings import Settings
 from leeway.maths import multipliers
 
@@ -32,8 +35,8 @@ def off_policy(settings: Settings) -> OffPolicy:
     )
 
 
-def on_policy(settings: Settings, rollout_steps: int, sees_images: bool = False) -> OnPolicy:
-    algorithm = ALGORITHMS[ROLLOUT_AUTO if settings.algo == "auto" else settings.algo]
+def on_policy(settings: Settings, limits: Sequence[Limit], rollout_steps: int, sees_images: bool) -> OnPolicy:
+    algorithm = ALGORITHMS[_chosen_by_auto(settings, limits, sees_images) if settings.algo == "auto" else settings.algo]
     learners: dict[str, Learner] = {
         "a2c": PPO(settings, standardises=False),
         "ppo": PPO(settings),
@@ -46,6 +49,14 @@ def on_policy(settings: Settings, rollout_steps: int, sees_images: bool = False)
     rule = _rule(settings, algorithm.rule, pace=rollout_steps / _STEPS_PER_USUAL_UPDATE)
     learner, prices_costs = learners[algorithm.learner], algorithm.learner != "cpo"
     return OnPolicy(settings, learner, rule, prices_costs, algorithm.responds_to_limits, sees_images)
+
+
+def _chosen_by_auto(settings: Settings, limits: Sequence[Limit], sees_images: bool) -> str:
+    """CPO ends nearest the optimum. But a price or a cap needs a multiplier, which it lacks."""
+    if settings.multiplier_rule == "gradient":
+        return "rcpo-ppo"
+    capped = settings.max_multiplier is not None or any(limit.price is not None for limit in limits)
+    return "pid-ppo" if settings.multiplier_rule == "pid" or capped or sees_images or not limits else "cpo"
 
 
 def _rule(settings: Settings, name: str, pace: float) -> multipliers.Rule:

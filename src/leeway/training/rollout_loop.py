@@ -43,7 +43,7 @@ class RolloutLoop(Loop):
         )
         self._block = Block.empty(step, settings.unroll)
 
-        self.algorithm = presets.on_policy(self.settings, self._size, sees_images=bool(envs.spaces.image))
+        self.algorithm = presets.on_policy(self.settings, limits, self._size, sees_images=bool(envs.spaces.image))
         weights = self.algorithm.learner.draw_weights(
             self._weights_rng, envs.spaces, self.algorithm.signals(len(limits))
         )
