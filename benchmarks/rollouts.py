@@ -1,16 +1,19 @@
-"""Rebuilds the tables of docs/rollouts.md from the rows in results/. It trains nothing.
+"""Rebuilds the tables and figures of docs/rollouts.md from the rows in results/. It trains nothing.
 
 python benchmarks/rollouts.py
 """
 
+from itertools import product
 from pathlib import Path
 
 import gymnasium
 from common import SEEDS, filled, shown, table
 
 from leeway.storage.tables import read_csv
+from leeway.tools.report import plots
 from leeway.tools.report.comparison import RETURN, Comparison
 from leeway.tools.report.document import Estimate
+from leeway.tools.report.sweep_figures import draw_curve
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE, RESULTS = ROOT / "docs/rollouts.md", ROOT / "results"
@@ -23,6 +26,8 @@ PUBLISHED = {
     ("hopper-velocity", "velocity", "rcpo-ppo"): 1429,
     ("halfcheetah-velocity", "torque", "rcpo-ppo"): 1547,
 }
+# Read off the plots of Young and Tian's actor-critic, with a trace of 0.8, at 5,000,000 frames.
+ACTOR_CRITIC = {"Breakout": 17.5, "Asterix": 19, "Freeway": 47}
 MARKS = {"met": " ✓", "undecided": " ?", "not met": " ✗"}
 
 
@@ -58,16 +63,22 @@ def return_of(row):
 
 
 def robots():
-    found = {(row["task"], row["limit"].split("=")[0], row["algo"]): rest for row, *rest in samples("robots")}
-
-    def line(task, cost, algo):
-        done, mean = found.get((task, cost, algo), ([], None))
+    def line(row, done, mean):
+        task, cost = row["task"], row["limit"].split("=")[0]
         seeds = by_seed(done, lambda row: f"{return_of(row)} / {float(row[f'cost_{cost}']):.3g}{MARKS[row['verdict']]}")
         speeds = ", ".join(f"{round(int(row['steps']) / float(row['seconds']), -2):,.0f}" for row in done)
-        return [task, cost, f"`{algo}`", seeds, shown(mean) if mean else "", PUBLISHED[task, cost, algo], speeds]
+        return [
+            task,
+            cost,
+            row["label"],
+            seeds,
+            shown(mean) if mean else "",
+            PUBLISHED[task, cost, row["algo"]],
+            speeds,
+        ]
 
     header = ["Task", "Limit", "Method", "Return / cost, by seed", "Mean return", "Published", "Steps a second"]
-    return table(header, [line(*key) for key in PUBLISHED])
+    return table(header, [line(*sample) for sample in samples("robots")])
 
 
 def classic():
@@ -77,6 +88,46 @@ def classic():
         column = f"{row['task']}, {int(row['steps']):,} steps (solved: {solved})"
         lines.setdefault(row["algo"], {})[column] = by_seed(done, return_of)
     return table(["Method", *lines["impala"]], [[f"`{algo}`", *cells.values()] for algo, cells in lines.items()])
+
+
+def minatar_samples():
+    """For each game, each method's runs."""
+    runs = Comparison(RESULTS / "minatar/results.csv")
+    return runs, {problem[0].removeprefix("MinAtar/").removesuffix("-v1"): problem for problem in runs.samples}
+
+
+def minatar():
+    runs, games = minatar_samples()
+
+    def score(method, game):
+        sample = runs.samples.get(games.get(game), {}).get(method)
+        if sample is None:
+            return ""
+        done = [entry.row for entry in sample.entries if entry.status == "done"]
+        seeds = by_seed(done, lambda row: f"{float(row['return']):.1f}")
+        whole = len(done) == len(sample.entries)
+        return f"**{shown(runs.means(method, [games[game]])[RETURN], '.1f')}**<br>{seeds}" if whole else seeds
+
+    lines = [[method, *(score(method, game) for game in ACTOR_CRITIC)] for method in runs.methods]
+    return table(["Method", *ACTOR_CRITIC], [*lines, ["MinAtar's actor-critic", *ACTOR_CRITIC.values()]])
+
+
+def minatar_figure():
+    runs, games = minatar_samples()
+    curves = {"return": "score", "discount": "γ", "trace": "λ"}
+    sheet = plots.Sheet(len(curves) * len(games), columns=len(games), height=2.3)
+    for panel, (column, game) in zip(sheet.panels, product(curves, games), strict=True):
+        for method, colour in zip(runs.methods, plots.COLOURS, strict=False):
+            if sample := runs.samples[games[game]].get(method):
+                draw_curve(panel, sample.entries, f"curve_{column}", colour)
+        if column == "discount":
+            panel.set_yscale("logit", use_overline=False)
+            panel.yaxis.set_major_formatter("{x:g}")
+            panel.minorticks_off()
+        sheet.title(panel, f"{game}: {curves[column]}")
+        plots.steps_axis(panel)
+    sheet.legend(runs.methods)
+    return sheet.finish("minatar", "")
 
 
 def breakout():
@@ -89,8 +140,10 @@ def breakout():
 
 
 def tables():
-    return {part.__name__: part() for part in (optimum, robots, classic, breakout)}
+    return {part.__name__: part() for part in (optimum, robots, classic, minatar, breakout)}
 
 
 if __name__ == "__main__":
     PAGE.write_text(filled(PAGE.read_text("utf-8"), tables()), "utf-8")
+    with plots.styled():
+        (ROOT / "docs/figures/minatar.svg").write_text(minatar_figure().svg, "utf-8")
