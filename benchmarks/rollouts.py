@@ -114,7 +114,7 @@ def minatar():
 
 def minatar_figure():
     runs, games = minatar_samples()
-    curves = {"return": "score", "discount": "γ", "trace": "λ"}
+    curves = {"return": "score", "discount": "discount", "trace": "trace"}
     sheet = plots.Sheet(len(curves) * len(games), columns=len(games), height=2.3)
     for panel, (column, game) in zip(sheet.panels, product(curves, games), strict=True):
         for method, colour in zip(runs.methods, plots.COLOURS, strict=False):
