@@ -90,30 +90,24 @@ def classic():
     return table(["Method", *lines["impala"]], [[f"`{algo}`", *cells.values()] for algo, cells in lines.items()])
 
 
-def minatar_samples():
-    """For each game, each method's runs."""
-    runs = Comparison(RESULTS / "minatar/results.csv")
-    return runs, {problem[0].removeprefix("MinAtar/").removesuffix("-v1"): problem for problem in runs.samples}
+def game_of(task):
+    return task.removeprefix("MinAtar/").removesuffix("-v1")
 
 
 def minatar():
-    runs, games = minatar_samples()
-
-    def score(method, game):
-        sample = runs.samples.get(games.get(game), {}).get(method)
-        if sample is None:
-            return ""
-        done = [entry.row for entry in sample.entries if entry.status == "done"]
+    scores = {}
+    for row, done, mean in samples("minatar"):
         seeds = by_seed(done, lambda row: f"{float(row['return']):.1f}")
-        whole = len(done) == len(sample.entries)
-        return f"**{shown(runs.means(method, [games[game]])[RETURN], '.1f')}**<br>{seeds}" if whole else seeds
-
-    lines = [[method, *(score(method, game) for game in ACTOR_CRITIC)] for method in runs.methods]
-    return table(["Method", *ACTOR_CRITIC], [*lines, ["MinAtar's actor-critic", *ACTOR_CRITIC.values()]])
+        score = f"**{shown(mean, '.1f')}**<br>{seeds}" if mean else seeds
+        scores.setdefault(row["label"], {})[game_of(row["task"])] = score
+    scores["MinAtar's actor-critic"] = ACTOR_CRITIC
+    lines = [[method, *(by_game.get(game, "") for game in ACTOR_CRITIC)] for method, by_game in scores.items()]
+    return table(["Method", *ACTOR_CRITIC], lines)
 
 
 def minatar_figure():
-    runs, games = minatar_samples()
+    runs = Comparison(RESULTS / "minatar/results.csv")
+    games = {game_of(problem[0]): problem for problem in runs.samples}
     curves = {"return": "score", "discount": "discount", "trace": "trace"}
     sheet = plots.Sheet(len(curves) * len(games), columns=len(games), height=2.3)
     for panel, (column, game) in zip(sheet.panels, product(curves, games), strict=True):
