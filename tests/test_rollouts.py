@@ -58,10 +58,10 @@ def test_torque_is_the_mean_share_of_the_action_range():
     assert env.step(np.array([-0.4] + [0.1] * 16))[4]["torque"] == approx((1 + 16 * 0.25) / 17)
 
 
-@pytest.mark.parametrize(("rule", "least"), [("relative", 0.35), ("pid", 0.26)])
-def test_where_the_optimum_randomises_the_policy_that_ships_does(rule, least):
+@pytest.mark.parametrize(("method", "least"), [({"algo": "cpo"}, 0.35), ({}, 0.35), ({"multiplier_rule": "pid"}, 0.26)])
+def test_where_the_optimum_randomises_the_policy_that_ships_does(method, least):
     """No deterministic policy within the limit earns over 0.2. PID circles the optimum more widely than CPO."""
-    settings = {"multiplier_rule": rule, "multiplier_rate": 5e-4, "steps": 80_000, "unroll": 32, "episodes": 4_000}
+    settings = {**method, "multiplier_rate": 5e-4, "steps": 80_000, "unroll": 32, "episodes": 4_000}
     run = leeway.train(Bandit, limits={"risk": "0.3/chance"}, **settings)
     assert run.result["policy"] == "stochastic"
     assert least < run.result["return"]["mean"] < 0.46
