@@ -102,8 +102,8 @@ class Impala:
 
     def losses(
         self, state: State, steps: Experience, hyper: Hyperparameters, frozen: State
-    ) -> tuple[jax.Array, Diagnostics, jax.Array]:
-        """Each head's loss, and last its saturation. Targets come from `frozen`, and stay live in `hyper`."""
+    ) -> tuple[jax.Array, Diagnostics, Any]:
+        """Each head's loss, and last its policy. Targets come from `frozen`, and stay live in `hyper`."""
 
         def log_probability(policy: Any) -> jax.Array:
             return policy.log_probability(steps.draw[..., None, :])
@@ -123,12 +123,12 @@ class Impala:
         error, gain, entropy, kl = (mean_over(steps.valid, term) for term in terms)
         losses = hyper.value_weight * error - hyper.policy_weight * gain - hyper.entropy_weight * entropy
         diagnostics = {"critic_loss": error[0], "entropy": entropy[0], "kl": kl[0]}
-        return losses, diagnostics, mean_over(steps.valid, policy.saturation())
+        return losses, diagnostics, policy
 
     def descend(self, state: State, steps: Experience, hyper: Hyperparameters) -> tuple[State, Diagnostics]:
         def loss(weights: Weights) -> tuple[jax.Array, Diagnostics]:
-            losses, diagnostics, saturation = self.losses(state._replace(weights=weights), steps, hyper, frozen=state)
-            return (losses + saturation).mean(), diagnostics
+            losses, diagnostics, policy = self.losses(state._replace(weights=weights), steps, hyper, frozen=state)
+            return (losses + mean_over(steps.valid, policy.saturation())).mean(), diagnostics
 
         gradient, diagnostics = jax.grad(loss, has_aux=True)(state.weights)
         change, optimiser = self.optimiser.update(gradient, state.optimiser)

@@ -18,6 +18,7 @@ from leeway.core.torso import Convolution, Torso, channel_axis, sides
 _FRAME_TORSO, _BOARD_TORSO = [(2, 4, 16), (2, 2, 32)], [(3, 1, 16)]
 _LEAST_FRAME_SIDE = 32
 _PIECE_NUMBERS, _MOST_AT_ONCE = 2**17, 2**20  # Of images going through a torso on a CPU.
+_MOST_TO_TRANSPOSE = 2**16  # Numbers, so that the copy stays in a CPU's cache.
 
 
 def learning_rate(settings: Settings) -> optax.ScalarOrSchedule:
@@ -51,7 +52,7 @@ def outputs_of(network: Network, inputs: jax.Array) -> jax.Array:
 def _in_pieces(torso: Torso, rows: jax.Array) -> jax.Array:
     """A whole batch's patches are far larger than a CPU's cache, and quicker to make again than to keep."""
     size = math.gcd(len(rows), 2 ** int(math.log2(_PIECE_NUMBERS / rows.shape[1])))
-    features = jax.checkpoint(lambda piece: torso(piece), prevent_cse=False)
+    features = jax.checkpoint(lambda piece: torso(piece, matmul), prevent_cse=False)
     return jax.lax.map(features, rows.reshape(-1, size, rows.shape[1])).reshape(len(rows), -1)
 
 
@@ -91,7 +92,9 @@ def matmul(inputs: jax.Array, weight: jax.Array) -> jax.Array:
 
 def _matmul_backward(operands: tuple[jax.Array, jax.Array], upstream: jax.Array) -> tuple[jax.Array, jax.Array]:
     inputs, weight = operands
-    # XLA would fold this transpose into the product, which takes it off the CPU's fast kernels.
+    # Without the barriers, XLA rearranges these products and takes them off the CPU's fast kernels.
+    if inputs.size > _MOST_TO_TRANSPOSE and upstream.size < inputs.size:
+        return upstream @ weight.T, jax.lax.optimization_barrier(upstream.T @ inputs).T
     return upstream @ weight.T, jax.lax.optimization_barrier(inputs.T) @ upstream
 
 

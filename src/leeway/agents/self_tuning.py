@@ -135,5 +135,6 @@ class Stac(SelfTuning):
         return self.tune(state, experience, experience)
 
     def outer_loss(self, before: State, after: State, steps: Experience, frozen: State) -> jax.Array:
-        old, new = (self.predict(state, steps.observation)[0] for state in (before, after))
-        return self.losses(after, steps, self.outer, frozen)[0][0] + mean_over(steps.valid, new.divergence(old))[0]
+        losses, _, new = self.losses(after, steps, self.outer, frozen)
+        old, _ = self.predict(before, steps.observation)
+        return (losses + mean_over(steps.valid, new.divergence(old)))[0]

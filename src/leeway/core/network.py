@@ -26,7 +26,7 @@ class Network(NamedTuple):
 
     def __call__(self, inputs: Any, matmul: Callable[[Any, Any], Any] = operator.matmul) -> Any:
         first, *middle, last = self.layers
-        hidden = matmul(inputs if self.torso is None else self.torso(inputs), first.weight) + first.bias
+        hidden = matmul(inputs if self.torso is None else self.torso(inputs, matmul), first.weight) + first.bias
         xp = hidden.__array_namespace__()
         hidden = hidden - hidden.mean(-1, keepdims=True)
         hidden = hidden * ((hidden * hidden).mean(-1, keepdims=True) + NORM_EPSILON) ** -0.5

@@ -1,6 +1,7 @@
 """Convolutions from an image to features, written once for JAX and NumPy."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,11 +36,11 @@ class Torso(NamedTuple):
     def of(cls, image: Sequence[int], layers: Sequence[Convolution]) -> Torso:
         return cls(np.zeros((0, *image), np.float32), tuple(layers))
 
-    def __call__(self, inputs: Any) -> Any:
+    def __call__(self, inputs: Any, matmul: Callable[[Any, Any], Any] = operator.matmul) -> Any:
         images = self.images(inputs)
         for layer in self.layers:
             patches = layer.patches(images)
-            features = patches.reshape(-1, patches.shape[-1]) @ layer.matrix + layer.bias
+            features = matmul(patches.reshape(-1, patches.shape[-1]), layer.matrix) + layer.bias
             images = features.__array_namespace__().maximum(features, 0).reshape(*patches.shape[:-1], -1)
         return images.reshape(*inputs.shape[:-1], -1)
 
