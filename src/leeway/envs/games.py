@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium
 
 from leeway.core.errors import require_extra
+from leeway.core.machine import keep_freed_memory
 
 _ATARI_COPIES = 8
 
@@ -22,6 +23,7 @@ def make_atari(task: str, arguments: dict[str, Any]) -> gymnasium.vector.VectorE
     require_extra("atari", "ale_py")
     import ale_py
 
+    keep_freed_memory()  # Before the emulator starts its threads.
     gymnasium.register_envs(ale_py)
     usual: dict[str, Any] = {"num_envs": _ATARI_COPIES, "frameskip": 4, "reward_clipping": False}
     return gymnasium.make_vec(task, vectorization_mode="vector_entry_point", **(usual | arguments))

@@ -10,6 +10,7 @@ import numpy as np
 from leeway.agents import on_policy
 from leeway.agents.experience import Diagnostics
 from leeway.core.limits import Limit
+from leeway.core.machine import keep_freed_memory
 from leeway.core.network import Actor
 from leeway.core.policy import Policy
 from leeway.core.settings import Settings
@@ -32,6 +33,8 @@ class _Learning(NamedTuple):
 
 class RolloutLoop(Loop):
     def __init__(self, envs: Envs, limits: Sequence[Limit], settings: Settings) -> None:
+        if envs.spaces.image:
+            keep_freed_memory()
         super().__init__(envs, limits, settings)
         self.cycle, self._size = settings.unroll, settings.unroll * envs.count
         self._fresh_episodes = 0
