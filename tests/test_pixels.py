@@ -48,7 +48,7 @@ def test_a_large_batch_has_the_outputs_and_derivatives_of_the_plain_network():
         second = jax.grad(lambda weights, rows: (slope(weights, rows).torso.layers[0].weight ** 2).sum())
         return ravel_pytree(jax.jit(lambda *both: (forward(*both), slope(*both), second(*both)))(network, images))[0]
 
-    assert "scan" in str(jax.make_jaxpr(outputs_of)(network, images))
+    assert ("scan" in str(jax.make_jaxpr(outputs_of)(network, images))) == (jax.default_backend() == "cpu")
     with jax.enable_x64():
         network = jax.tree.map(np.float64, network)
         assert_allclose(figures(outputs_of), figures(Network.__call__), atol=1e-10)
